@@ -1,0 +1,51 @@
+package pytool
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Problem is an error, as *Problem, or a warning.
+type Problem struct {
+	// Line counts from 1. It is 0 when no one line is at fault.
+	Line int
+	// Summary is a short title. Detail gives the line, the cause and the next step.
+	Summary, Detail string
+	// InSchema is set when the fault is in a given json_schema, not in the source.
+	InSchema bool
+}
+
+func (p *Problem) Error() string {
+	return p.Summary + ": " + p.Detail
+}
+
+func problemAt(line int, summary, format string, args ...any) *Problem {
+	return &Problem{Line: line, Summary: summary, Detail: fmt.Sprintf("Line %d: ", line) + fmt.Sprintf(format, args...)}
+}
+
+func problem(summary, format string, args ...any) *Problem {
+	return &Problem{Summary: summary, Detail: fmt.Sprintf(format, args...)}
+}
+
+func schemaProblem(summary, format string, args ...any) *Problem {
+	p := problem(summary, format, args...)
+	p.InSchema = true
+	return p
+}
+
+func syntaxError(line int, format string, args ...any) error {
+	return problemAt(line, "Python syntax error", format, args...)
+}
+
+// listNames writes names for a message, and keeps it short when there are very many.
+func listNames(names []string) string {
+	const most = 20
+	if len(names) == 0 {
+		return "none"
+	}
+	list := "`" + strings.Join(names[:min(len(names), most)], "`, `") + "`"
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}
