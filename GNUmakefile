@@ -1,0 +1,50 @@
+# The provider's source address is set in main.go alone.
+ADDRESS = $(shell sed -n 's/^.*address *= *"\(.*\)".*$$/\1/p' main.go)
+VERSION ?= 0.1.0
+CLI ?= terraform
+TESTARGS ?=
+PACKAGES ?= ./...
+REAL_KEYS ?=
+
+BUILD = CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)"
+MIRROR = $(HOME)/.terraform.d/plugins/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+# Built rather than started with `go run`, which passes on neither signals nor the exit status.
+DEVSERVER = bin/devserver
+KEYS = $(if $(filter 1,$(REAL_KEYS)),-real-keys)
+
+export CHECKPOINT_DISABLE = 1
+
+.PHONY: help build install server test test-clis lint docs $(DEVSERVER)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the provider into bin/
+	$(BUILD) -o bin/terraform-provider-letta .
+
+install: ## Install the provider where `terraform init` and `tofu init` find it
+	$(BUILD) -o "$(MIRROR)/terraform-provider-letta_v$(VERSION)" .
+	@echo 'Installed $(ADDRESS) $(VERSION). Where an earlier build was used, delete .terraform.lock.hcl before init.'
+
+server: $(DEVSERVER) ## Keep a development server running
+	@exec $(DEVSERVER) serve $(KEYS)
+
+test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, PACKAGES, TESTARGS)
+	@cli=$$($(DEVSERVER) path $(CLI)) && \
+	TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" $(if $(filter tofu,$(CLI)),TF_ACC_PROVIDER_HOST=registry.opentofu.org) \
+	exec $(DEVSERVER) run -- go test $(PACKAGES) -count 1 -parallel 4 -timeout 30m $(TESTARGS)
+
+test-clis: ## Run the tests on Terraform 1.15, Terraform 1.11 and OpenTofu
+	$(MAKE) test CLI=terraform
+	$(MAKE) test CLI=terraform-1.11
+	$(MAKE) test CLI=tofu
+
+lint: $(DEVSERVER) ## Run golangci-lint
+	@lint=$$($(DEVSERVER) path golangci-lint) && "$$lint" run $(PACKAGES)
+
+docs: $(DEVSERVER) ## Generate docs/ from the schemas, templates/ and examples/
+	@terraform=$$($(DEVSERVER) path terraform) && \
+	PATH="$$(dirname "$$terraform"):$$PATH" go tool tfplugindocs generate --provider-name letta
+
+$(DEVSERVER):
+	@CGO_ENABLED=0 go build -o $@ ./internal/devserver/cmd/devserver
