@@ -20,8 +20,13 @@ var rattlerScript string
 
 // conda installs conda-forge packages, each given as NAME==VERSION, and returns their prefix.
 func (c Cache) conda(ctx context.Context, packages ...string) (string, error) {
+	return c.condaInto(ctx, c, packages...)
+}
+
+// condaInto keeps the downloads in c, and makes the prefix in target.
+func (c Cache) condaInto(ctx context.Context, target Cache, packages ...string) (string, error) {
 	name := strings.ReplaceAll(strings.Join(packages, "-"), "==", "-")
-	return c.Ensure(ctx, name, func(prefix string) error {
+	return target.Ensure(ctx, name, func(prefix string) error {
 		// Installers that share a download folder can trip over each other.
 		lock, err := c.lock(ctx, "packages")
 		if err != nil {

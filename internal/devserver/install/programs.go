@@ -41,10 +41,11 @@ func (c Cache) Program(ctx context.Context, name string) (string, error) {
 // Postgres returns the prefix of PostgreSQL with pgvector.
 func (c Cache) Postgres(ctx context.Context) (string, error) {
 	// PostgreSQL refuses to run as root, and the user that runs it instead cannot look into root's home.
+	target := c
 	if os.Geteuid() == 0 && !openToOthers(c.Dir) {
-		c.Dir = filepath.Join("/var/cache", cacheName)
+		target.Dir = filepath.Join("/var/cache", cacheName)
 	}
-	return c.conda(ctx, "postgresql==18.6", "pgvector==0.8.1")
+	return c.condaInto(ctx, target, "postgresql==18.6", "pgvector==0.8.1")
 }
 
 func openToOthers(dir string) bool {
