@@ -14,7 +14,7 @@ KEYS = $(if $(filter 1,$(REAL_KEYS)),-real-keys)
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: help build install server test test-clis lint docs $(DEVSERVER)
+.PHONY: help build install demo server test test-clis lint docs $(DEVSERVER)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,7 +26,10 @@ install: ## Install the provider where `terraform init` and `tofu init` find it
 	$(BUILD) -o "$(MIRROR)/terraform-provider-letta_v$(VERSION)" .
 	@echo 'Installed $(ADDRESS) $(VERSION). Where an earlier build was used, delete .terraform.lock.hcl before init.'
 
-server: $(DEVSERVER) ## Keep a development server running
+demo: ## Apply the quickstart to a throw-away server and show it at work (REAL_KEYS=1 for real OpenAI and E2B)
+	@CGO_ENABLED=0 exec go run ./internal/devserver/cmd/devserver demo $(KEYS) "$(ADDRESS)" "$(VERSION)"
+
+server: $(DEVSERVER) ## Keep a development server running (REAL_KEYS=1 as above)
 	@exec $(DEVSERVER) serve $(KEYS)
 
 test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, PACKAGES, TESTARGS)

@@ -16,7 +16,8 @@ import (
 const usage = `usage:
   devserver serve [-without-e2b] [-real-keys]   keep a server running until Ctrl-C
   devserver run -- COMMAND...                   run a command with LETTA_DEV_SERVER set
-  devserver path PROGRAM                        print the path of a pinned program`
+  devserver path PROGRAM                        print the path of a pinned program
+  devserver demo [-real-keys] ADDRESS VERSION   show the quickstart at work, from the checkout's root`
 
 const interruptedStatus = 130
 
@@ -41,6 +42,8 @@ func dispatch(ctx context.Context, args []string) error {
 	switch {
 	case len(args) > 0 && args[0] == "serve":
 		return serve(ctx, args[1:])
+	case len(args) > 0 && args[0] == "demo":
+		return runDemo(ctx, args[1:])
 	case len(args) > 2 && args[0] == "run" && args[1] == "--":
 		return run(ctx, args[2:])
 	case len(args) == 2 && args[0] == "path":

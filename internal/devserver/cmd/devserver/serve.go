@@ -13,11 +13,13 @@ import (
 const standInNotice = `The model and E2B's cloud are stand-ins on this machine. They isolate nothing:
 tool code runs here, as you, in a fresh folder.`
 
+const realKeysHelp = "use OPENAI_API_KEY, E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID instead of the stand-ins"
+
 func serve(ctx context.Context, args []string) (err error) {
 	options := devserver.Options{Progress: os.Stderr}
 	flags := flag.NewFlagSet("serve", flag.ExitOnError)
 	flags.BoolVar(&options.WithoutE2B, "without-e2b", false, "give the server no E2B key")
-	flags.BoolVar(&options.RealKeys, "real-keys", false, "use OPENAI_API_KEY, E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID instead of the stand-ins")
+	flags.BoolVar(&options.RealKeys, "real-keys", false, realKeysHelp)
 	if err := flags.Parse(args); err != nil || flags.NArg() > 0 {
 		return errors.New(usage)
 	}
