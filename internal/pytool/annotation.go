@@ -10,8 +10,8 @@ import (
 
 const (
 	maxTypeDepth = 32
-	// Aliases are read again at each use, so a small file could describe a huge schema.
-	maxTypeBytes = 4 * MaxSourceBytes
+	// An alias or a description can be used many times, so a small file could describe a huge schema.
+	maxSchemaBytes = 4 * MaxSourceBytes
 )
 
 var (
@@ -35,7 +35,7 @@ func newTypeReader(mod *module, fn *function) *typeReader {
 			scope[b.name] = b
 		}
 	}
-	return &typeReader{scope: scope, budget: maxTypeBytes}
+	return &typeReader{scope: scope, budget: maxSchemaBytes}
 }
 
 func (r *typeReader) parameterType(param parameter) (typeSchema, error) {

@@ -100,29 +100,3 @@ func targetBindings(target tokens) []binding {
 	}
 	return found
 }
-
-// addLocals adds the names that a statement inside a function binds. It does not tell inner scopes
-// apart: a name too many can only make the tool ambiguous, where one too few could pick the wrong one.
-func (s statement) addLocals(locals map[string]bool) {
-	for _, b := range s.bindings() {
-		locals[b.name] = true
-	}
-	if s.keyword() == "def" {
-		// A fault in another function's signature is for Python to report.
-		params, _ := readParameters(s)
-		for _, param := range params {
-			locals[param.name] = true
-		}
-	}
-	inTargets := false
-	for i, t := range s.tokens {
-		switch {
-		case t.text == "for" || t.text == "lambda":
-			inTargets = true
-		case t.text == "in" || t.text == ":":
-			inTargets = false
-		case t.kind == nameToken && (inTargets || s.tokens.at(i-1) == "as" || s.tokens.at(i+1) == ":="):
-			locals[t.text] = true
-		}
-	}
-}

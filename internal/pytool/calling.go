@@ -2,7 +2,7 @@ package pytool
 
 import (
 	"regexp"
-	"slices"
+	"strings"
 )
 
 // This file holds what follows from the way that Letta calls a Python tool. It writes one script:
@@ -11,6 +11,11 @@ import (
 // injected reports whether Letta itself passes the parameter. It does not look behind a `*`.
 func (p parameter) injected() bool {
 	return p.kind == ordinary && (p.name == "agent_state" || p.name == "agent_id")
+}
+
+// strippedFromCalls reports whether Letta keeps an argument of this name for itself.
+func strippedFromCalls(name string) bool {
+	return name == "request_heartbeat" || name == "thinking"
 }
 
 // neverPassed says why no value can reach the parameter, and what to do. It is "" when one can.
@@ -22,7 +27,7 @@ func (p parameter) neverPassed() string {
 		return "Letta calls a plain function. Remove the parameter; `agent_state` gives you the agent."
 	case p.name == "agent_state":
 		return "Letta does not look for it behind a `*`. Move it forward."
-	case p.name == "request_heartbeat" || p.name == "thinking":
+	case strippedFromCalls(p.name):
 		return "Letta takes an argument of that name out of the model's call. Rename it."
 	}
 	return ""
@@ -105,7 +110,7 @@ func (m *module) scriptWarnings() []Problem {
 				"Letta puts its own code before the source. A Jupyter kernel, as in E2B, allows this import there, "+
 					"but plain Python fails on every call. Remove the import, and quote the annotations that need it."))
 		}
-		if len(ts) == 4 && slices.Equal([]string{ts.at(0), ts.at(1), ts.at(2)}, []string{"if", "__name__", "=="}) {
+		if ts.at(0) == "if" && ts.at(1) == "__name__" && ts.at(2) == "==" {
 			if name, _ := ts[3:].stringValue(); name == "__main__" {
 				warnings = append(warnings, *problemAt(ts.line(), "Main block runs on every call",
 					"Letta runs the source as the main script, so this block runs before each call of the tool. Move it to another file."))
@@ -117,10 +122,16 @@ func (m *module) scriptWarnings() []Problem {
 
 var portableName = regexp.MustCompile(`^\w{1,64}$`)
 
-func nameWarnings(name string, line int) []Problem {
-	if portableName.MatchString(name) {
-		return nil
+// nameWarnings checks a tool's name. keyword is the word that defines a function in the source's language.
+func nameWarnings(source, keyword, name string, line int) []Problem {
+	var warnings []Problem
+	if !portableName.MatchString(name) {
+		warnings = append(warnings, *problemAt(line, "Model providers may refuse the tool's name",
+			"`%s` is not 1 to 64 ASCII letters, digits and underscores, which is all that some providers take. Rename the function.", name))
 	}
-	return []Problem{*problemAt(line, "Model providers may refuse the tool's name",
-		"`%s` is not 1 to 64 ASCII letters, digits and underscores, which is all that some providers take. Rename the function.", name)}
+	if definition := keyword + " " + name; !strings.Contains(source, definition) {
+		warnings = append(warnings, *problemAt(line, "Letta will refuse updates to this tool",
+			"on an update, Letta looks for the exact text `%s` in the source. Define the function that way.", definition))
+	}
+	return warnings
 }

@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 )
+
+const cannotPass = "Letta cannot pass this argument"
 
 const schemaShape = `{"name": "FUNCTION", "description": "...", "parameters": {"type": "object", "properties": {...}, "required": [...]}}`
 
@@ -43,12 +46,12 @@ func (ps *givenProperties) UnmarshalJSON(data []byte) error {
 		if err != nil {
 			return err
 		}
-		var value struct {
-			Type string `json:"type"`
-		}
 		// The syntax is known to be right. Any other shape leaves the type empty, and is reported by name.
-		_ = decoder.Decode(&value)
-		*ps = append(*ps, givenProperty{fmt.Sprint(key), value.Type})
+		var fields map[string]json.RawMessage
+		property := givenProperty{name: fmt.Sprint(key)}
+		_ = decoder.Decode(&fields)
+		_ = json.Unmarshal(fields["type"], &property.typ)
+		*ps = append(*ps, property)
 	}
 	return nil
 }
@@ -91,6 +94,9 @@ func readGivenSchema(schema []byte) (given givenSchema, warnings []Problem, err 
 	case given.Parameters.Type != typeObject:
 		return given, nil, invalidSchema("`parameters.type` is not \"object\"")
 	}
+	if key := miscasedKey(schema); key != "" {
+		return given, nil, invalidSchema(fmt.Sprintf("`%s` must be in lower case", key))
+	}
 	if given.Parameters.Properties != nil {
 		given.properties = *given.Parameters.Properties
 	}
@@ -103,10 +109,28 @@ func readGivenSchema(schema []byte) (given givenSchema, warnings []Problem, err 
 	names := nameSet(given.names())
 	for _, name := range given.required {
 		if !names[name] {
-			return given, nil, schemaProblem("Invalid json_schema", "`%s` is required, but is not among the properties. Add it, or take it out of `required`.", name)
+			return given, nil, schemaProblem("Invalid json_schema",
+				"`%s` is required, but is not among the properties. Add it, or take it out of `required`.", name)
+		}
+		if strippedFromCalls(name) {
+			return given, nil, schemaProblem(cannotPass, "Letta takes an argument named `%s` out of the model's call. Rename the property.", name)
 		}
 	}
 	return given, warnings, nil
+}
+
+// miscasedKey finds a key such as "Name", which Go's decoder takes and Letta does not.
+func miscasedKey(schema []byte) string {
+	var outer, inner map[string]json.RawMessage
+	_ = json.Unmarshal(schema, &outer)
+	_ = json.Unmarshal(outer["parameters"], &inner)
+	known := []string{"name", "description", "parameters", "type", "properties", "required"}
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(outer)), slices.Sorted(maps.Keys(inner))) {
+		if lower := strings.ToLower(key); lower != key && slices.Contains(known, lower) {
+			return key
+		}
+	}
+	return ""
 }
 
 func (g givenSchema) names() []string {
@@ -130,99 +154,14 @@ func isIdentifier(name string) bool {
 }
 
 func unusableName(name string) error {
-	return schemaProblem("Letta cannot pass this argument",
+	return schemaProblem(cannotPass,
 		"Letta makes a variable of each argument, and `%s` cannot be a variable's name. Rename the property.", name)
-}
-
-func (p givenProperty) checkPython() error {
-	const summary = "Letta cannot pass this argument"
-	callable := []string{typeString, typeInteger, typeNumber, typeBoolean, typeArray, typeObject}
-	if !slices.Contains(callable, p.typ) {
-		return schemaProblem(summary, "The property `%s` needs a single `type`: one of %s. With anything else, such as a list of types "+
-			"or `anyOf` alone, every call fails. To make it optional, leave it out of `required`.", p.name, strings.Join(callable, ", "))
-	}
-	if !isIdentifier(p.name) || isKeyword(p.name) {
-		return unusableName(p.name)
-	}
-	return nil
-}
-
-func checkPython(source string, given givenSchema) ([]Problem, error) {
-	for _, p := range given.properties {
-		if err := p.checkPython(); err != nil {
-			return nil, err
-		}
-	}
-	mod, err := readModule(source)
-	if err != nil {
-		return nil, err
-	}
-	fn, line := mod.function(given.Name), 0
-	var warnings []Problem
-	if fn != nil {
-		line = fn.line
-		if warnings, err = compareSignature(fn, given); err != nil {
-			return nil, err
-		}
-	} else if i := slices.IndexFunc(mod.bindings, func(b binding) bool { return b.name == given.Name }); i >= 0 {
-		// It is imported or assigned, so there is no signature to read.
-		line = mod.bindings[i].line
-	} else {
-		return nil, missingFunction(given.Name, mod.allFunctionNames())
-	}
-	arguments := make([]parameter, len(given.properties))
-	for i, p := range given.properties {
-		arguments[i] = parameter{name: p.name, line: line}
-	}
-	clashes, err := mod.checkGlobals(fn, arguments)
-	return slices.Concat(warnings, clashes, nameWarnings(given.Name, line), mod.scriptWarnings()), err
 }
 
 func missingFunction(name string, functions []string) error {
 	return schemaProblem("Tool function not found",
 		"The schema's name is `%s`, but the source has no top-level function of that name. Letta calls the function by "+
 			"that name, so change one of the two. Top-level functions: %s.", name, listNames(functions))
-}
-
-func compareSignature(fn *function, given givenSchema) ([]Problem, error) {
-	params, err := readParameters(fn.header)
-	if err != nil {
-		return nil, err
-	}
-	inSchema, required := nameSet(given.names()), nameSet(given.required)
-	var absent, optional []string
-	accepted, takesAny := map[string]bool{}, false
-	for _, param := range params {
-		accepted[param.name] = param.kind == ordinary || param.kind == keywordOnly
-		switch {
-		case param.injected() && inSchema[param.name]:
-			return nil, schemaProblem("Letta cannot pass this argument",
-				"Letta passes `%s` itself, and a call fails when the model gives it too. Take it out of the schema, "+
-					"or rename it in both the schema and the function.", param.name)
-		case param.kind == extraKeywords:
-			takesAny = true
-		case param.injected() || param.kind == extraPositional:
-		case !inSchema[param.name]:
-			absent = append(absent, param.name)
-		case !required[param.name] && !param.hasDefault:
-			optional = append(optional, param.name)
-		}
-	}
-	unknown := slices.DeleteFunc(given.names(), func(name string) bool { return takesAny || accepted[name] })
-	var faults []string
-	if len(unknown) > 0 {
-		faults = append(faults, "It does not take these properties by name: "+listNames(unknown)+".")
-	}
-	if len(absent) > 0 {
-		faults = append(faults, "The schema lacks these parameters, so they are never passed: "+listNames(absent)+".")
-	}
-	if len(optional) > 0 {
-		faults = append(faults, "These have no default, but the schema does not require them: "+listNames(optional)+".")
-	}
-	if len(faults) == 0 {
-		return nil, nil
-	}
-	return []Problem{signatureWarning(fn.line, fn.name, strings.Join(faults, " "))}, nil
 }
 
 func signatureWarning(line int, name, faults string) Problem {

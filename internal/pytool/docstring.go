@@ -29,6 +29,7 @@ func (s docStyle) example() string {
 type docstring struct {
 	description string
 	arguments   map[string]string
+	examples    []string
 	style       docStyle
 }
 
@@ -62,6 +63,7 @@ func parseDocstring(text string) docstring {
 		doc.readSection(lines[:end])
 		lines = lines[end:]
 	}
+	doc.description = strings.Join(append([]string{doc.description}, doc.examples...), "\n\n")
 	return doc
 }
 
@@ -94,7 +96,7 @@ func (d *docstring) readSection(lines []docLine) {
 	case argumentsTitle.MatchString(title):
 		d.readGoogle(lines)
 	case title == "Examples" && d.description != "":
-		d.description += "\n\n" + joinLines(lines[:1+len(indented(lines))])
+		d.examples = append(d.examples, joinLines(lines[:1+len(indented(lines))]))
 	}
 }
 

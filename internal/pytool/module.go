@@ -50,55 +50,22 @@ func readModule(source string) (*module, error) {
 		return nil, err
 	}
 	mod := &module{referred: map[string]bool{}}
-	for len(statements) > 0 {
-		first, size := statements[0], 1
+	for first, body := range scopes(statements) {
 		mod.statements = append(mod.statements, first)
 		mod.bindings = append(mod.bindings, first.bindings()...)
-		switch first.keyword() {
-		case "@":
-			mod.noteReferences(first.tokens, func(string) bool { return false })
-		case "def", "class":
-			for size < len(statements) && statements[size].depth > first.depth {
-				size++
-			}
-			if err := mod.addDefinition(first, statements[1:size]); err != nil {
-				return nil, err
-			}
+		if !first.isDefinition() {
+			continue
 		}
-		statements = statements[size:]
+		words := first.afterAsync()
+		if !words.isName(1) {
+			return nil, syntaxError(words.line(), "`%s` must be followed by a name. Add one.", words.at(0))
+		}
+		if first.keyword() == "def" {
+			mod.functions = append(mod.functions, &function{words.at(1), words.line(), first.depth > 0, first, body})
+		}
 	}
+	noteReferences(mod.referred, statements)
 	return mod, nil
-}
-
-func (m *module) addDefinition(header statement, body []statement) error {
-	words := header.afterAsync()
-	if !words.isName(1) {
-		return syntaxError(words.line(), "`%s` must be followed by a name. Add one.", words.at(0))
-	}
-	name := words.at(1)
-	if header.keyword() == "def" {
-		m.functions = append(m.functions, &function{name, words.line(), header.depth > 0, header, body})
-	}
-	locals := map[string]bool{name: true}
-	header.addLocals(locals)
-	for _, s := range body {
-		s.addLocals(locals)
-	}
-	isLocal := func(name string) bool { return locals[name] }
-	m.noteReferences(header.tokens, isLocal)
-	for _, s := range body {
-		m.noteReferences(s.tokens, isLocal)
-	}
-	return nil
-}
-
-// noteReferences leaves out attributes, as in a.name, and keyword arguments, as in f(name=1).
-func (m *module) noteReferences(ts tokens, isLocal func(string) bool) {
-	for i, t := range ts {
-		if t.kind == nameToken && ts.at(i-1) != "." && ts.at(i+1) != "=" && !isLocal(t.text) {
-			m.referred[t.text] = true
-		}
-	}
 }
 
 // function gives the last definition of a name, which is the one that runs.

@@ -62,7 +62,7 @@ func Derive(source string, opts Options) (Tool, error) {
 	if err != nil {
 		return Tool{}, fmt.Errorf("encode the schema of %s: %w", fn.name, err)
 	}
-	warnings = append(warnings, nameWarnings(fn.name, fn.line)...)
+	warnings = append(warnings, nameWarnings(source, "def", fn.name, fn.line)...)
 	warnings = append(warnings, mod.scriptWarnings()...)
 	return Tool{Name: fn.name, Description: doc.description, Schema: schema, Warnings: warnings}, nil
 }
@@ -81,6 +81,10 @@ func deriveParameters(mod *module, fn *function, doc docstring) (parametersSchem
 		}
 		if text := doc.arguments[param.name]; text != "" {
 			typ.Description = text
+		}
+		if types.budget -= len(typ.Description); types.budget < 0 {
+			return schema, nil, problemAt(param.line, "Schema is too large",
+				"the arguments' types and descriptions come to more than %d MB. Shorten them.", maxSchemaBytes>>20)
 		}
 		if typ.Description == "" {
 			warnings = append(warnings, undescribed(param, doc.style))

@@ -1,5 +1,7 @@
 package pytool
 
+import "iter"
+
 // statement is a simple statement, or the header of a block without its colon.
 type statement struct {
 	tokens tokens
@@ -16,6 +18,26 @@ func (s statement) afterAsync() tokens {
 		return s.tokens[1:]
 	}
 	return s.tokens
+}
+
+func (s statement) isDefinition() bool {
+	return s.keyword() == "def" || s.keyword() == "class"
+}
+
+// scopes yields the statements of one scope. Each def and class comes with its body.
+func scopes(statements []statement) iter.Seq2[statement, []statement] {
+	return func(yield func(statement, []statement) bool) {
+		for len(statements) > 0 {
+			first, size := statements[0], 1
+			for first.isDefinition() && size < len(statements) && statements[size].depth > first.depth {
+				size++
+			}
+			if !yield(first, statements[1:size]) {
+				return
+			}
+			statements = statements[size:]
+		}
+	}
 }
 
 // readStatements lays lines out in blocks, and checks their colons and indentation.

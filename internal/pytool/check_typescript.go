@@ -24,7 +24,7 @@ func checkTypeScript(source string, given givenSchema) ([]Problem, error) {
 			return nil, unusableName(p.name)
 		}
 		if p.name == "client" {
-			return nil, schemaProblem("Letta cannot pass this argument",
+			return nil, schemaProblem(cannotPass,
 				"Letta makes a constant of each argument, and already has one named `client`. Rename the property.")
 		}
 	}
@@ -38,7 +38,7 @@ func checkTypeScript(source string, given givenSchema) ([]Problem, error) {
 			continue
 		}
 		line := 1 + strings.Count(source[:match[0]], "\n")
-		warnings := nameWarnings(name, line)
+		warnings := nameWarnings(source, "function", name, line)
 		if exported, async := match[2] >= 0, match[4] >= 0 || match[8] >= 0; async && !exported {
 			warnings = append(warnings, *problemAt(line, "Async tool is not awaited",
 				"Letta waits for the result of `%s` only if it is exported. Put `export` before it.", name))

@@ -1,0 +1,119 @@
+package pytool
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+const (
+	propertyA  = `"a": {"type": "object"}`
+	propertyAB = propertyA + `, "b": {"type": "integer"}`
+)
+
+func schemaOf(properties, required string) []byte {
+	return fmt.Appendf(nil, `{"name": "tool", "description": "D.", "parameters": {"type": "object", "properties": {%s}, "required": [%s]}}`,
+		properties, required)
+}
+
+func mustCheck(t *testing.T, source string, schema []byte, typeScript bool) Tool {
+	t.Helper()
+	tool, err := CheckSchema(source, schema, typeScript)
+	if err != nil {
+		t.Fatalf("CheckSchema: %v\n%s", err, source)
+	}
+	return tool
+}
+
+func TestCheckSchemaAccepts(t *testing.T) {
+	schema := schemaOf(propertyAB, `"a"`)
+	for source, typeScript := range map[string]bool{
+		"class Order: pass\ndef tool(a: Order, agent_state, *, b=1): pass\ndef other(): pass":  false,
+		"  async def tool(**anything): pass":                                                   false,
+		"export function tool(a: Record<string, number>, /* b, */ b = f(1, ')')) {}":           true,
+		"export async function tool(\n  a: {x: 1, y: () => void}, // why\n  b?: number,\n) {}": true,
+	} {
+		want := Tool{Name: "tool", Description: "D.", Schema: schema}
+		if diff := cmp.Diff(want, mustCheck(t, source, schema, typeScript)); diff != "" {
+			t.Errorf("%s: %s", source, diff)
+		}
+	}
+}
+
+func TestCheckSchemaRefuses(t *testing.T) {
+	for _, c := range []struct{ schema, want string }{
+		{`{`, "unexpected end"},
+		{`[]`, "not a JSON object"},
+		{`{"type": "object", "properties": {}}`, "no `name`"},
+		{`{"name": 1}`, "`name` cannot hold a JSON number"},
+		{`{"name": "tool"}`, "no `parameters`"},
+		{`{"name": "tool", "Parameters": {"type": "object"}}`, "`Parameters` must be in lower case"},
+		{`{"name": "tool", "parameters": {}}`, "`parameters.type`"},
+		{`{"name": "tool", "parameters": {"type": "object", "properties": []}}`, "`parameters.properties` is not an object"},
+		{`{"name": "other", "parameters": {"type": "object"}}`, "functions: `tool`."},
+		{string(schemaOf(propertyA, `"b"`)), "`b` is required"},
+		{string(schemaOf(`"a": {"type": ["string", "null"]}`, "")), "`a` needs a single `type`"},
+		{string(schemaOf(`"a": {"anyOf": [{"type": "string"}]}`, "")), "`a` needs a single `type`"},
+		{string(schemaOf(`"a": {"type": "str"}`, "")), "`a` needs a single `type`"},
+		{string(schemaOf(`"a": {"Type": "string"}`, "")), "`a` needs a single `type`"},
+		{string(schemaOf(`"a": "string"`, "")), "`a` needs a single `type`"},
+		{string(schemaOf(`"from": {"type": "string"}`, "")), "`from` cannot be a variable's name"},
+		{string(schemaOf(`"a-b": {"type": "string"}`, "")), "`a-b` cannot be a variable's name"},
+		{string(schemaOf(`"thinking": {"type": "string"}`, `"thinking"`)), "out of the model's call"},
+		{string(schemaOf(`"agent_id": {"type": "string"}`, "")), "passes `agent_id` itself"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			_, err := CheckSchema("def tool(agent_id, **rest): pass", []byte(c.schema), false)
+			if !wantProblem(t, err, 0, c.want).InSchema {
+				t.Error("InSchema is not set")
+			}
+		})
+	}
+}
+
+func TestCheckSchemaFindsFaultsInTheSource(t *testing.T) {
+	for source, want := range map[string]string{
+		"def tool(a) pass":            "no colon",
+		"import a\ndef tool(a): pass": "this `a` would replace",
+	} {
+		_, err := CheckSchema(source, schemaOf(propertyA, `"a"`), false)
+		if wantProblem(t, err, 1, want).InSchema {
+			t.Errorf("%s: InSchema is set", source)
+		}
+	}
+}
+
+func TestCheckSchemaWarns(t *testing.T) {
+	for _, c := range []struct {
+		source     string
+		typeScript bool
+		want       string
+	}{
+		{"def tool(a): pass", false, "does not take these properties by name: `b`."},
+		{"def tool(a, b=1, c=2): pass", false, "never passed: `c`."},
+		{"def tool(a, b): pass", false, "does not require them: `b`."},
+		{"from library import tool", false, "exact text `def tool`"},
+		{"export function tool(b: number, a: object) {}", true, "`a`, `b`. The function takes: `b`, `a`."},
+		{"export function tool({a, b}: Args) {}", true, "destructured"},
+		{"async function tool(a, b) {}", true, "Put `export`"},
+		{"export const tool = async (a, b) => 1", true, "exact text `function tool`"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			wantWarning(t, mustCheck(t, c.source, schemaOf(propertyAB, `"a"`), c.typeScript), 1, c.want)
+		})
+	}
+	wantWarning(t, mustCheck(t, "def tool(): pass", []byte(`{"name": "tool", "parameters": {"type": "object"}}`), false), 0, "Give both")
+	wantWarning(t, mustCheck(t, "function tool(a, b) {}", schemaOf(propertyAB, ""), true), 0, "in another's place")
+}
+
+func TestCheckTypeScript(t *testing.T) {
+	// Letta passes TypeScript any type, and any name that a constant can have.
+	mustCheck(t, "function tool(from) {}", schemaOf(`"from": {"type": ["string", "null"]}`, ""), true)
+
+	_, err := CheckSchema("export function tools() {}", schemaOf("", ""), true)
+	_ = wantProblem(t, err, 0, "`tool`", "functions: `tools`.")
+
+	_, err = CheckSchema("function tool(client) {}", schemaOf(`"client": {"type": "string"}`, ""), true)
+	_ = wantProblem(t, err, 0, "already has one named `client`")
+}

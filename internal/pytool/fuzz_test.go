@@ -1,0 +1,51 @@
+package pytool
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func FuzzPytool(f *testing.F) {
+	for _, name := range []string{"modern_types.py", "saved_on_windows.py", "indented_heredoc.py", "class_with_method.py", "def_in_a_string.py"} {
+		f.Add(sample(f, name))
+	}
+	f.Add(annotated(`Annotated[dict[str, list["Color | int"]], Field(description="\x41\N{DASH}")]`))
+	f.Add("def f(a: int, /, *b, c=lambda d: 1):\n  '''D.\n  Parameters\n  ---\n  a\n   A.\n  :param c: C.'''\n  return f'{a!r:{c}} {f'{b}'}'")
+	f.Add("export async function tool(a: Map<string, 1>, /* c */ b = ')') {}")
+	f.Add(`a[b]>=1; os_name == 'c'`)
+	f.Add(string(schemaOf(propertyAB, `"a"`)))
+	f.Fuzz(func(t *testing.T, text string) {
+		normal := Normalize(text)
+		if again := Normalize(normal); again != normal {
+			t.Errorf("Normalize is not idempotent: %q, then %q", normal, again)
+		}
+		lineEnds := strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+		if strings.Count(normal, "\n") != lineEnds {
+			t.Errorf("Normalize moved lines: %q", normal)
+		}
+
+		tool, err := Derive(text, Options{})
+		var p *Problem
+		switch {
+		case err != nil && (!errors.As(err, &p) || p.Line > lineEnds+1):
+			t.Errorf("bad error: %v", err)
+		case err == nil && !json.Valid(tool.Schema):
+			t.Errorf("bad schema: %s", tool.Schema)
+		case err == nil:
+			if _, err := CheckSchema(text, tool.Schema, false); err != nil {
+				t.Errorf("a derived schema is refused: %v", err)
+			}
+		}
+
+		_, _ = CheckSchema(text, schemaOf(propertyAB, `"a"`), true)
+		_, _ = CheckSchema("def tool(a): pass", []byte(text), false)
+		if r, err := ParsePip(text); err == nil && r.Pip() != text {
+			t.Errorf("pip requirement came back as %q", r.Pip())
+		}
+		if r, err := ParseNpm(text); err == nil && r.Npm() != text {
+			t.Errorf("npm requirement came back as %q", r.Npm())
+		}
+	})
+}
