@@ -46,7 +46,7 @@ func (r *typeReader) parameterType(param parameter) (typeSchema, error) {
 	}
 	typ, err := r.read(param.annotation)
 	if err == nil && (typ.Type == "" || typ.Type == typeNull) {
-		err = errors.New("Letta needs exactly one JSON type for each argument") //nolint:staticcheck // Letta is a name.
+		err = errors.New("Letta needs exactly one JSON type for each argument")
 	}
 	if err != nil {
 		return typeSchema{}, problemAt(param.line, "Argument type is not supported",

@@ -145,7 +145,7 @@ func (s *scanner) closeBracket() error {
 }
 
 func (s *scanner) emit(kind tokenKind, size int) {
-	s.tokens = append(s.tokens, token{text: s.rest[:size], line: int32(s.line), kind: kind}) //nolint:gosec // MaxSourceBytes bounds it.
+	s.tokens = append(s.tokens, token{text: s.rest[:size], line: int32(s.line), kind: kind})
 	s.skip(size)
 }
 
