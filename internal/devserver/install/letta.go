@@ -26,7 +26,7 @@ func (l Letta) Executable(name string) string {
 
 // Letta installs the server from its source package, since the wheel lacks the migrations and the lock file.
 func (c Cache) Letta(ctx context.Context) (Letta, error) {
-	tools, err := c.conda(ctx, "python==3.11.17", "uv==0.12.21")
+	tools, err := c.conda(ctx, "python==3.11.17", "pip==26.2.1", "uv==0.12.21")
 	if err != nil {
 		return Letta{}, err
 	}
