@@ -27,7 +27,8 @@ func checkPython(source string, given givenSchema) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	fn, line := mod.function(given.Name), 0
+	fn := mod.function(given.Name)
+	var line int
 	var warnings []Problem
 	if fn != nil {
 		line = fn.line
