@@ -80,7 +80,7 @@ func (c Cache) lock(ctx context.Context, name string) (*os.File, error) {
 			return nil, errors.Join(err, file.Close())
 		}
 		if first {
-			fmt.Fprintf(c.Progress, "Waiting for another process to install %s\n", name)
+			fmt.Fprintf(c.Progress, "Waiting for another process that is installing %s\n", name)
 		}
 		select {
 		case <-ctx.Done():

@@ -13,7 +13,8 @@ import (
 	"terraform-provider-letta/internal/devserver/process"
 )
 
-const rattlerVersion = "0.30.0"
+// The last release for Python 3.9, which macOS ships.
+const rattlerVersion = "0.25.0"
 
 //go:embed conda.py
 var rattlerScript string
