@@ -1,0 +1,151 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+var postAgent = endpoint[createAgentRequest, *Agent]{method: http.MethodPost, path: "/agents/", retry: once}
+
+type createAgentRequest struct {
+	agentFields
+	Type             string      `json:"agent_type"`
+	MemoryBlocks     []blockBody `json:"memory_blocks,omitempty"`
+	BlockIDs         []string    `json:"block_ids,omitempty"`
+	FolderIDs        []string    `json:"folder_ids,omitempty"`
+	ToolIDs          []string    `json:"tool_ids,omitempty"`
+	Tools            []string    `json:"tools,omitempty"`
+	IncludeBaseTools bool        `json:"include_base_tools"`
+	IncludeBaseRules *bool       `json:"include_base_tool_rules,omitempty"`
+	InitialMessages  []none      `json:"initial_message_sequence,omitzero"`
+}
+
+func (s AgentSpec) createRequest(model Model, marker string) createAgentRequest {
+	request := createAgentRequest{
+		agentFields: agentFields{
+			modelRequest: model.request(s.Settings, true),
+			Name:         &s.Name, Description: nonEmpty(&s.Description), System: nonEmpty(&s.System), Embedding: nonEmpty(&s.Embedding),
+			Compaction: s.Compaction.requestFrom(DefaultCompaction()),
+			Tags:       s.Tags, Metadata: markedMetadata(marker, s.Metadata).withDeclaredApprovals(s.Rules),
+			Timezone: nonEmpty(&s.Timezone), MessageBufferAutoclear: &s.MessageBufferAutoclear,
+			MaxFilesOpen: s.MaxFilesOpen, FileViewCharLimit: s.FileViewCharLimit,
+			EnableSleeptime: ifChanged(false, s.EnableSleeptime), ToolRules: s.Rules, Secrets: s.Secrets,
+		},
+		Type:     cmp.Or(s.Type, DefaultAgentType),
+		BlockIDs: s.BlockIDs, FolderIDs: s.FolderIDs, ToolIDs: s.ToolIDs,
+		Tools: s.BuiltinTools, IncludeBaseTools: s.BuiltinTools == nil,
+	}
+	for _, entry := range s.Memory.Blocks {
+		request.MemoryBlocks = append(request.MemoryBlocks, entry.createBody(marker))
+	}
+	// Letta adds rules of its own beside any that it is given. It also gives the default type the
+	// rules and the greeting of the older types, unless it chooses the tools.
+	if s.Rules != nil || request.Type == DefaultAgentType {
+		request.IncludeBaseRules = new(false)
+	}
+	if request.Type == DefaultAgentType {
+		request.InitialMessages = []none{}
+	}
+	return request
+}
+
+// CreateAgent makes an agent with its tools and blocks, in one request as a rule. What fails part-way
+// is rolled back. If that fails too, it returns the agent along with the error.
+func (c *Client) CreateAgent(ctx context.Context, spec AgentSpec) (*Agent, error) {
+	model, err := c.checkAgentSpec(ctx, spec, &Agent{})
+	if err != nil {
+		return nil, err
+	}
+	marker := newMarker()
+	// Letta would make up a name, but a create whose answer is lost is found by it.
+	spec.Name = cmp.Or(spec.Name, "terraform-"+marker[:8])
+	attempt := agentAttempt{name: spec.Name, marker: marker}
+	for _, entry := range spec.Memory.Blocks {
+		attempt.labels = append(attempt.labels, entry.Label)
+	}
+
+	request := spec.createRequest(model, marker)
+	sent := false
+	agent, err := create(ctx, c, attempt.key(), c.findCreatedAgent, func(ctx context.Context) (*Agent, error) {
+		if sent {
+			if err := c.undoCreate(ctx, attempt); err != nil {
+				return nil, err
+			}
+		}
+		sent = true
+		return postAgent.call(ctx, c, request)
+	})
+	if err == nil {
+		spec.Secrets = nil
+		update := agentUpdate{client: c, spec: spec, model: model, live: agent}
+		err = c.locked(ctx, agent.ID, func() error { return update.run(ctx) })
+		agent, err = update.live, c.recompileAfter(ctx, err, update.stale...)
+	}
+	if unconfirmed := new(*UnconfirmedError); err == nil || !sent || errors.As(err, unconfirmed) {
+		return agent, err
+	}
+	return c.rollBack(ctx, attempt, agent, err)
+}
+
+// rollBack cleans up even after a refusal: Letta stores the blocks before it looks at the rest, and
+// the agent before its companion.
+func (c *Client) rollBack(ctx context.Context, attempt agentAttempt, agent *Agent, cause error) (*Agent, error) {
+	if api := new(*APIError); agent == nil && errors.As(cause, api) && ((*api).Kind != nil || (*api).fate == notActed) {
+		// The request never reached Letta's own code.
+		return nil, cause
+	}
+	graceful, cancel := withGrace(ctx)
+	defer cancel()
+	if err := c.undoCreate(graceful, attempt); err != nil {
+		cause = fmt.Errorf("%w; removing the unfinished agent failed too: %s", cause, err.Error())
+		if agent == nil {
+			return nil, &UnconfirmedError{ID: unconfirmedPrefix + attempt.key(), Err: cause}
+		}
+		return agent, cause
+	}
+	return nil, cause
+}
+
+// agentAttempt is enough to find all that one create has made.
+type agentAttempt struct {
+	name, marker string
+	labels       []string
+}
+
+func (a agentAttempt) key() string {
+	return createKey(url.Values{"name": {a.name}, "label": a.labels}.Encode(), a.marker)
+}
+
+func parseAgentAttempt(key string) agentAttempt {
+	encoded, marker := splitCreateKey(strings.TrimPrefix(key, unconfirmedPrefix))
+	values, _ := url.ParseQuery(encoded)
+	return agentAttempt{name: values.Get("name"), marker: marker, labels: values["label"]}
+}
+
+func (c *Client) findCreatedAgent(ctx context.Context, key string) (*Agent, error) {
+	attempt := parseAgentAttempt(key)
+	named := c.agentPages(url.Values{"name": {attempt.name}, "show_hidden_agents": {"true"}})
+	return named.find(ctx, func(agent *Agent) bool { return agent.Metadata.markedBy(attempt.marker) })
+}
+
+func (c *Client) undoCreate(ctx context.Context, attempt agentAttempt) error {
+	agent, err := c.findCreatedAgent(ctx, attempt.key())
+	if err == nil {
+		err = c.DeleteAgent(ctx, agent.ID, nil)
+	}
+	if ignoreNotFound(err) != nil {
+		return err
+	}
+	return forEach(attempt.labels, func(label string) error {
+		block, err := c.findCreatedBlock(ctx, createKey(label, attempt.marker))
+		if err != nil {
+			return ignoreNotFound(err)
+		}
+		return c.removeBlock(ctx, block.ID)
+	})
+}

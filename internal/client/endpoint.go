@@ -1,0 +1,148 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+// endpoint is one operation of the API, with the types of its request and its answer.
+// The contract tests hold each one against the server's spec.
+type endpoint[In, Out any] struct {
+	method string
+	// path is below /v1 and exact: a collection ends with a slash, an item does not.
+	path  string
+	retry retryPolicy
+	query url.Values
+	// anyProject leaves out the project header, for questions about the whole server.
+	anyProject bool
+}
+
+// none stands for a request with no body, or an answer that is ignored.
+type none struct{}
+
+// stream is a request body that is not JSON. open is called for each attempt.
+type stream struct {
+	contentType string
+	open        func() (io.Reader, error)
+}
+
+// secretBearer is a request body with values that no error may repeat.
+type secretBearer interface {
+	secrets() []string
+}
+
+var pathParameter = regexp.MustCompile(`\{\w+\}`)
+
+func (e endpoint[In, Out]) with(query url.Values) endpoint[In, Out] {
+	e.query = query
+	return e
+}
+
+// call sends the request, with ids in place of the path's parameters.
+func (e endpoint[In, Out]) call(ctx context.Context, c *Client, in In, ids ...string) (Out, error) {
+	var out Out
+	if c.config.BaseURL == nil {
+		return out, ErrUnconfigured
+	}
+	req, err := e.request(ctx, c, in, ids)
+	if err != nil {
+		return out, err
+	}
+	operation := e.method + " " + req.URL.Path
+
+	began := time.Now()
+	resp, err := c.send(req, e.retry)
+	if err != nil {
+		return out, c.transportError(ctx, operation, err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	// Bodies, headers and queries stay out of the log: all three can hold secrets.
+	tflog.Debug(ctx, "Letta answered", map[string]any{
+		"operation": operation, "status": resp.StatusCode, "milliseconds": time.Since(began).Milliseconds(),
+	})
+
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		return out, c.apiError(ctx, operation, resp, ids, c.secretsOf(in))
+	}
+	if _, ignored := any(out).(none); ignored && !isWebPage(resp) {
+		return out, nil
+	}
+	body := bodyOf(resp)
+	if err := json.Unmarshal(body, &out); err != nil || string(body) == "null" {
+		return out, &APIError{Operation: operation, Status: resp.StatusCode, Kind: ErrNotLetta, Detail: "the answer is not the JSON that Letta sends"}
+	}
+	return out, nil
+}
+
+func (e endpoint[In, Out]) request(ctx context.Context, c *Client, in In, ids []string) (*retryablehttp.Request, error) {
+	address := c.config.BaseURL.String() + "/v1" + pathParameter.ReplaceAllStringFunc(e.path, func(string) string {
+		id := ids[0]
+		ids = ids[1:]
+		return url.PathEscape(id)
+	})
+	if len(e.query) > 0 {
+		address += "?" + e.query.Encode()
+	}
+
+	var body any
+	contentType := "application/json"
+	switch in := any(in).(type) {
+	case none:
+	case stream:
+		body, contentType = retryablehttp.ReaderFunc(in.open), in.contentType
+	default:
+		encoded, err := json.Marshal(in)
+		if err != nil {
+			return nil, fmt.Errorf("encoding the request: %w", err)
+		}
+		body = encoded
+	}
+	req, err := retryablehttp.NewRequestWithContext(ctx, e.method, address, body)
+	if err != nil {
+		return nil, err
+	}
+	c.setHeaders(req.Header)
+	if body != nil {
+		req.Header.Set("Content-Type", contentType)
+	}
+	if e.anyProject {
+		req.Header.Del(projectHeader)
+	}
+	return req, nil
+}
+
+const projectHeader = "X-Project-Id"
+
+func (c *Client) setHeaders(header http.Header) {
+	header.Set("Accept", "application/json")
+	header.Set("User-Agent", c.config.UserAgent)
+	for name, value := range c.config.Headers {
+		header.Set(name, value)
+	}
+	if c.config.Password != "" {
+		header.Set("Authorization", "Bearer "+c.config.Password)
+	}
+	if c.config.ProjectID != "" {
+		header.Set(projectHeader, c.config.ProjectID)
+	}
+}
+
+func (c *Client) secretsOf(body any) []string {
+	secrets := []string{c.config.Password}
+	for _, value := range c.config.Headers {
+		secrets = append(secrets, value)
+	}
+	if bearer, ok := body.(secretBearer); ok {
+		secrets = append(secrets, bearer.secrets()...)
+	}
+	return secrets
+}

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"net/url"
+	"strconv"
+)
+
+const pageSize = 200
+
+// identified is an object that lists are paged by.
+type identified interface {
+	objectID() string
+}
+
+// pages fetches the page of a list that follows an ID, or the first page for "".
+type pages[T identified] func(ctx context.Context, after string) ([]T, error)
+
+func pagesOf[T identified](c *Client, list endpoint[none, []T], query url.Values, ids ...string) pages[T] {
+	return func(ctx context.Context, after string) ([]T, error) {
+		paged := url.Values{"limit": {strconv.Itoa(pageSize)}}
+		maps.Copy(paged, list.query)
+		maps.Copy(paged, query)
+		if after != "" {
+			paged.Set("after", after)
+		}
+		return list.with(paged).call(ctx, c, none{}, ids...)
+	}
+}
+
+// all yields each object once. An error is the last thing yielded.
+func (fetch pages[T]) all(ctx context.Context) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		// Letta restarts a list when the cursor's object has been deleted, so rows can come twice.
+		seen := map[string]bool{}
+		restarts := 0
+		for after := ""; ; {
+			page, err := fetch(ctx, after)
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			known := len(seen)
+			for _, object := range page {
+				if !seen[object.objectID()] && !yield(object, nil) {
+					return
+				}
+				seen[object.objectID()] = true
+			}
+			if len(seen) == known {
+				restarts++
+			}
+			// Going over what was seen takes a bounded number of pages. More means that paging is ignored.
+			if len(page) < pageSize || restarts > len(seen)/pageSize+1 {
+				return
+			}
+			after = page[len(page)-1].objectID()
+		}
+	}
+}
+
+func (fetch pages[T]) collect(ctx context.Context) ([]T, error) {
+	var objects []T
+	for object, err := range fetch.all(ctx) {
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// find returns the first object that matches, or ErrNotFound.
+func (fetch pages[T]) find(ctx context.Context, matches func(T) bool) (T, error) {
+	for object, err := range fetch.all(ctx) {
+		if err != nil || matches(object) {
+			return object, err
+		}
+	}
+	return *new(T), ErrNotFound
+}

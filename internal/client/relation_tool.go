@@ -1,0 +1,41 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"slices"
+)
+
+var (
+	attachTool = endpoint[none, none]{method: http.MethodPatch, path: "/agents/{agent_id}/tools/attach/{tool_id}", retry: repeatable}
+	detachTool = endpoint[none, none]{method: http.MethodPatch, path: "/agents/{agent_id}/tools/detach/{tool_id}", retry: repeatable}
+)
+
+// Tools links agents and tools. A tool's approval rule comes and goes with it.
+var Tools = &Relation{
+	held: func(_ context.Context, _ *Client, agent *Agent) ([]string, error) {
+		return idsOf(agent.Tools), nil
+	},
+	// Letta adds a missing approval rule, also for a tool that is attached already.
+	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+		_, err := attachTool.call(ctx, c, none{}, agent.ID, id)
+		return err
+	},
+	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+		i := slices.Index(idsOf(agent.Tools), id)
+		if i < 0 {
+			return nil
+		}
+		if _, err := detachTool.call(ctx, c, none{}, agent.ID, id); err != nil {
+			return err
+		}
+		return c.dropImpliedApproval(ctx, agent, agent.Tools[i])
+	},
+}
+
+// LacksApproval reports whether the tool should stop for approval on this agent, and would not.
+func (a *Agent) LacksApproval(toolID string) bool {
+	return slices.ContainsFunc(a.Tools, func(tool AttachedTool) bool {
+		return tool.ID == toolID && slices.Contains(a.MissingApprovals(), tool.Name)
+	})
+}

@@ -1,0 +1,108 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+)
+
+var (
+	listSandboxConfigs = endpoint[none, []sandboxConfigRow]{
+		method: http.MethodGet, path: "/sandbox-config/", retry: repeatable, query: url.Values{"sandbox_type": {BackendE2B}},
+	}
+	// The server has one row of each type, and POST replaces it.
+	postSandboxConfig = endpoint[sandboxConfigRequest, sandboxConfigRow]{method: http.MethodPost, path: "/sandbox-config/", retry: repeatable}
+)
+
+const sandboxConfigLock = "sandbox config"
+
+// DefaultSandboxTimeout is a sandbox's lifetime in seconds.
+const DefaultSandboxTimeout = 300
+
+// SandboxConfig is the server's one E2B configuration.
+type SandboxConfig struct {
+	// Timeout is always sent: Letta guesses the type from the keys, and would overwrite the local row.
+	Timeout int64 `json:"timeout"`
+	// PipRequirements reach the sandbox's shell as they are.
+	PipRequirements []string `json:"pip_requirements"`
+	// Template is the server's E2B_SANDBOX_TEMPLATE_ID when the row was last written. It cannot be set.
+	Template string `json:"template,omitempty"`
+}
+
+type sandboxConfigRequest struct {
+	Config SandboxConfig `json:"config"`
+}
+
+type sandboxConfigRow struct {
+	ID     string        `json:"id"`
+	Type   string        `json:"type"`
+	Config SandboxConfig `json:"config"`
+}
+
+// SandboxConfig reads the E2B configuration. It is ErrNotFound until a write or a tool run makes it.
+func (c *Client) SandboxConfig(ctx context.Context) (SandboxConfig, error) {
+	row, err := c.sandboxConfigRow(ctx)
+	return row.Config, err
+}
+
+func (c *Client) sandboxConfigRow(ctx context.Context) (sandboxConfigRow, error) {
+	rows, err := listSandboxConfigs.call(ctx, c, none{})
+	if err != nil {
+		return sandboxConfigRow{}, err
+	}
+	if len(rows) == 0 {
+		return sandboxConfigRow{Config: SandboxConfig{Timeout: DefaultSandboxTimeout}}, ErrNotFound
+	}
+	return rows[0], nil
+}
+
+// SetSandboxConfig replaces the E2B configuration, and returns it with the server's current template.
+// There is no delete: that would take the variables with it.
+func (c *Client) SetSandboxConfig(ctx context.Context, config SandboxConfig) (SandboxConfig, error) {
+	var row sandboxConfigRow
+	err := c.locked(ctx, sandboxConfigLock, func() (err error) {
+		row, err = c.writeSandboxConfig(ctx, config)
+		return err
+	})
+	return row.Config, err
+}
+
+func (c *Client) writeSandboxConfig(ctx context.Context, config SandboxConfig) (sandboxConfigRow, error) {
+	config.Template = ""
+	row, err := postSandboxConfig.call(ctx, c, sandboxConfigRequest{Config: config})
+	if hasStatus(err, http.StatusConflict) {
+		// Another client created the row at the same moment.
+		row, err = postSandboxConfig.call(ctx, c, sandboxConfigRequest{Config: config})
+	}
+	if err == nil && row.Type != BackendE2B {
+		err = fmt.Errorf("the server stored the E2B configuration as its %q configuration", row.Type)
+	}
+	return row, err
+}
+
+// serverTemplate asks for the server's E2B_SANDBOX_TEMPLATE_ID. The stored value goes stale when the
+// server restarts, but a write without one is answered with the current setting.
+func (c *Client) serverTemplate(ctx context.Context) (string, error) {
+	var row sandboxConfigRow
+	err := c.locked(ctx, sandboxConfigLock, func() (err error) {
+		if row, err = c.sandboxConfigRow(ctx); ignoreNotFound(err) == nil {
+			row, err = c.writeSandboxConfig(ctx, row.Config)
+		}
+		return err
+	})
+	return row.Config.Template, err
+}
+
+// sandboxConfigID gives the row's ID, and makes the row if there is none.
+func (c *Client) sandboxConfigID(ctx context.Context) (string, error) {
+	var row sandboxConfigRow
+	err := c.locked(ctx, sandboxConfigLock, func() (err error) {
+		if row, err = c.sandboxConfigRow(ctx); errors.Is(err, ErrNotFound) {
+			row, err = c.writeSandboxConfig(ctx, row.Config)
+		}
+		return err
+	})
+	return row.ID, err
+}

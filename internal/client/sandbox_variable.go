@@ -1,0 +1,103 @@
+package client
+
+import (
+	"context"
+	"net/http"
+)
+
+var (
+	listSandboxVariables = endpoint[none, []SandboxVariable]{method: http.MethodGet, path: "/sandbox-config/{sandbox_config_id}/environment-variable", retry: repeatable}
+	// POST overwrites the variable of the same key.
+	postSandboxVariable   = endpoint[SandboxVariableSpec, none]{method: http.MethodPost, path: "/sandbox-config/{sandbox_config_id}/environment-variable", retry: repeatable}
+	patchSandboxVariable  = endpoint[SandboxVariableSpec, none]{method: http.MethodPatch, path: "/sandbox-config/environment-variable/{env_var_id}", retry: repeatable}
+	deleteSandboxVariable = endpoint[none, none]{method: http.MethodDelete, path: "/sandbox-config/environment-variable/{env_var_id}", retry: repeatable}
+)
+
+// SandboxVariable is an environment variable of every E2B sandbox. Its value comes back in clear.
+type SandboxVariable struct {
+	ID          string `json:"id"`
+	Key         string `json:"key"`
+	Value       string `json:"value"`
+	Description string `json:"description"`
+}
+
+func (v SandboxVariable) objectID() string { return v.ID }
+
+// SandboxVariableSpec is a variable to write. In an update, a nil Value keeps the stored one.
+type SandboxVariableSpec struct {
+	Key         string  `json:"key"`
+	Value       *string `json:"value,omitempty"`
+	Description string  `json:"description"`
+}
+
+func (s SandboxVariableSpec) secrets() []string { return []string{valueOr(s.Value, "")} }
+
+// SandboxVariable reads a variable by its key.
+func (c *Client) SandboxVariable(ctx context.Context, key string) (SandboxVariable, error) {
+	variables, err := c.variables.get(ctx, func(ctx context.Context) ([]SandboxVariable, error) {
+		row, err := c.sandboxConfigRow(ctx)
+		if err != nil {
+			return nil, ignoreNotFound(err)
+		}
+		return pagesOf(c, listSandboxVariables, nil, row.ID).collect(ctx)
+	})
+	if err != nil {
+		return SandboxVariable{}, err
+	}
+	for _, variable := range variables {
+		if variable.Key == key {
+			return variable, nil
+		}
+	}
+	return SandboxVariable{}, ErrNotFound
+}
+
+// CheckSandboxVariableKey returns a NameTakenError if a variable has the key.
+func (c *Client) CheckSandboxVariableKey(ctx context.Context, key string) error {
+	variable, err := c.SandboxVariable(ctx, key)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return &NameTakenError{Noun: "sandbox variable", Name: key, ID: variable.ID}
+}
+
+// CreateSandboxVariable adds a variable, unless its key is in use.
+func (c *Client) CreateSandboxVariable(ctx context.Context, spec SandboxVariableSpec) error {
+	return c.locked(ctx, "sandbox variable "+spec.Key, func() error {
+		if err := c.CheckSandboxVariableKey(ctx, spec.Key); err != nil {
+			return err
+		}
+		configID, err := c.sandboxConfigID(ctx)
+		if err != nil {
+			return err
+		}
+		defer c.variables.drop()
+		graceful, cancel := withGrace(ctx)
+		defer cancel()
+		if _, err = postSandboxVariable.call(graceful, c, spec, configID); mayHaveActed(err) {
+			return &UnconfirmedError{ID: spec.Key, Err: err}
+		}
+		return err
+	})
+}
+
+// UpdateSandboxVariable changes a variable.
+func (c *Client) UpdateSandboxVariable(ctx context.Context, spec SandboxVariableSpec) error {
+	live, err := c.SandboxVariable(ctx, spec.Key)
+	if err != nil || (live.Description == spec.Description && live.Value == valueOr(spec.Value, live.Value)) {
+		return err
+	}
+	defer c.variables.drop()
+	_, err = patchSandboxVariable.call(ctx, c, spec, live.ID)
+	return err
+}
+
+// DeleteSandboxVariable removes a variable.
+func (c *Client) DeleteSandboxVariable(ctx context.Context, key string) error {
+	live, err := c.SandboxVariable(ctx, key)
+	if err == nil {
+		defer c.variables.drop()
+		_, err = deleteSandboxVariable.call(ctx, c, none{}, live.ID)
+	}
+	return ignoreNotFound(err)
+}

@@ -1,0 +1,220 @@
+package client
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"iter"
+	"net/http"
+	"net/url"
+)
+
+var (
+	getTool    = endpoint[none, *Tool]{method: http.MethodGet, path: "/tools/{tool_id}", retry: repeatable}
+	postTool   = endpoint[ToolSpec, *Tool]{method: http.MethodPost, path: "/tools/", retry: once}
+	patchTool  = endpoint[ToolSpec, *Tool]{method: http.MethodPatch, path: "/tools/{tool_id}", retry: repeatable}
+	deleteTool = endpoint[none, none]{method: http.MethodDelete, path: "/tools/{tool_id}", retry: repeatable}
+	// Without a cursor, Letta rewrites every built-in tool whenever a page lacks one. An unknown
+	// cursor starts from the top too, and avoids that. Names are unique across projects.
+	listTools = endpoint[none, []*Tool]{
+		method: http.MethodGet, path: "/tools/", retry: repeatable, anyProject: true,
+		query: url.Values{"after": {"tool-00000000-0000-4000-8000-000000000000"}},
+	}
+)
+
+// The languages of a tool's source.
+const (
+	SourcePython     = "python"
+	SourceTypeScript = "typescript"
+)
+
+// DefaultReturnCharLimit is the most that a tool may return unless told otherwise.
+const DefaultReturnCharLimit = 50_000
+
+// Requirement is a package that is installed in the sandbox before a tool runs.
+type Requirement struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+}
+
+// ToolSpec is all that can be set on a tool. Letta derives nothing when it is patched, and resets
+// some of what is left out, so every field is always sent. The schema's name is the tool's name.
+type ToolSpec struct {
+	SourceCode              string          `json:"source_code"`
+	SourceType              string          `json:"source_type"`
+	Description             string          `json:"description"`
+	JSONSchema              json.RawMessage `json:"json_schema"`
+	ArgsJSONSchema          json.RawMessage `json:"args_json_schema"`
+	Tags                    []string        `json:"tags"`
+	PipRequirements         []Requirement   `json:"pip_requirements"`
+	NpmRequirements         []Requirement   `json:"npm_requirements"`
+	ReturnCharLimit         int64           `json:"return_char_limit"`
+	DefaultRequiresApproval bool            `json:"default_requires_approval"`
+	EnableParallelExecution bool            `json:"enable_parallel_execution"`
+}
+
+// Tool is a tool as the server has it.
+type Tool struct {
+	ID   string   `json:"id"`
+	Name string   `json:"name"`
+	Type ToolType `json:"tool_type"`
+	ToolSpec
+}
+
+func (t *Tool) objectID() string { return t.ID }
+
+// Language is the tool's source type. One that was left out reads back as "json", and means Python.
+func (s ToolSpec) Language() string {
+	if s.SourceType == SourceTypeScript {
+		return SourceTypeScript
+	}
+	return SourcePython
+}
+
+// name is the name that Letta will give the tool. Without a schema Letta would derive one, and
+// evaluate parts of the source in its own process to do so.
+func (s ToolSpec) name() (string, error) {
+	var schema struct {
+		Name string `json:"name"`
+	}
+	if json.Unmarshal(s.JSONSchema, &schema) != nil || schema.Name == "" {
+		return "", errors.New("a tool is sent only with a JSON schema that has its name")
+	}
+	return schema.Name, nil
+}
+
+// explicit spells out what is empty, since null means "keep".
+func (s ToolSpec) explicit() ToolSpec {
+	s.SourceType = s.Language()
+	s.Tags, s.PipRequirements, s.NpmRequirements = orEmpty(s.Tags), orEmpty(s.PipRequirements), orEmpty(s.NpmRequirements)
+	if SameJSON(s.ArgsJSONSchema, nil) {
+		s.ArgsJSONSchema = json.RawMessage("{}")
+	}
+	return s
+}
+
+func (s ToolSpec) equal(other ToolSpec) bool {
+	if sameSet(s.Tags, other.Tags) {
+		s.Tags = other.Tags
+	}
+	a, errA := json.Marshal(s.explicit())
+	b, errB := json.Marshal(other.explicit())
+	return errA == nil && errB == nil && SameJSON(a, b)
+}
+
+// Tool reads a tool.
+func (c *Client) Tool(ctx context.Context, id string) (*Tool, error) {
+	return c.tools.get(ctx, id)
+}
+
+func (c *Client) fetchTool(ctx context.Context, id string) (*Tool, error) {
+	return fetchByID(ctx, c, getTool, id)
+}
+
+func (c *Client) toolPages(query url.Values) pages[*Tool] {
+	return pagesOf(c, listTools, query)
+}
+
+// CustomTools lists the tools that are defined by their source.
+func (c *Client) CustomTools(ctx context.Context) iter.Seq2[*Tool, error] {
+	return c.toolPages(url.Values{"tool_types": {toolTypeCustom}}).all(ctx)
+}
+
+// ToolByName finds a tool of any type, or returns ErrNotFound.
+func (c *Client) ToolByName(ctx context.Context, name string) (*Tool, error) {
+	return c.toolPages(url.Values{"name": {name}}).find(ctx, func(tool *Tool) bool { return tool.Name == name })
+}
+
+// CheckToolName returns a NameTakenError if a tool has the name.
+func (c *Client) CheckToolName(ctx context.Context, name string) error {
+	tool, err := c.ToolByName(ctx, name)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return &NameTakenError{Noun: "tool", Name: name, ID: tool.ID}
+}
+
+// withFreeToolName runs write if no tool has the name. Letta would overwrite that tool, with a 200.
+func (c *Client) withFreeToolName(ctx context.Context, name string, write func() error) error {
+	return c.locked(ctx, "tool name "+name, func() error {
+		if err := c.CheckToolName(ctx, name); err != nil {
+			return err
+		}
+		return write()
+	})
+}
+
+// CreateTool makes a tool, unless its name is in use.
+func (c *Client) CreateTool(ctx context.Context, spec ToolSpec) (tool *Tool, err error) {
+	name, err := spec.name()
+	if err != nil {
+		return nil, err
+	}
+	err = c.withFreeToolName(ctx, name, func() error {
+		key := createKey(name, digest(spec.SourceCode))
+		tool, err = create(ctx, c, key, c.findCreatedTool, func(ctx context.Context) (*Tool, error) {
+			return postTool.call(ctx, c, spec.explicit())
+		})
+		return err
+	})
+	return tool, err
+}
+
+// findCreatedTool knows a tool by its source, since a create takes no metadata.
+func (c *Client) findCreatedTool(ctx context.Context, key string) (*Tool, error) {
+	name, source := splitCreateKey(key)
+	return c.toolPages(url.Values{"name": {name}}).find(ctx, func(tool *Tool) bool { return digest(tool.SourceCode) == source })
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// UpdateTool changes or renames a tool in place. The agents that hold it keep their approval rules.
+func (c *Client) UpdateTool(ctx context.Context, id string, spec ToolSpec) error {
+	name, err := spec.name()
+	if err != nil {
+		return err
+	}
+	live, err := c.tools.fresh(ctx, id)
+	if err != nil || live.equal(spec) {
+		return err
+	}
+	update := func() error {
+		next := AttachedTool{ID: id, Name: name, DefaultRequiresApproval: spec.DefaultRequiresApproval}
+		return c.movingApprovals(ctx, live.attached(), next, func() error {
+			defer c.toolWritten(id)
+			_, err := patchTool.call(ctx, c, spec.explicit(), id)
+			return err
+		})
+	}
+	if name != live.Name {
+		return c.withFreeToolName(ctx, name, update)
+	}
+	return update()
+}
+
+// DeleteTool deletes a tool, which detaches it from every agent.
+func (c *Client) DeleteTool(ctx context.Context, id string) error {
+	id, err := confirmID(ctx, id, c.findCreatedTool)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	live, err := c.tools.fresh(ctx, id)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return c.movingApprovals(ctx, live.attached(), AttachedTool{ID: id, Name: live.Name}, func() error {
+		defer c.toolWritten(id)
+		_, err := deleteTool.call(ctx, c, none{}, id)
+		return ignoreNotFound(err)
+	})
+}
+
+func (c *Client) toolWritten(id string) {
+	c.tools.drop(id)
+	c.agents.dropAll()
+}
