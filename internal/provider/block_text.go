@@ -1,0 +1,113 @@
+package provider
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+)
+
+// blockText is what a letta_block and an entry of an agent's memory have in common: the text, and
+// who owns it. With a value, the configuration does. Without one, the agent does.
+type blockText struct {
+	Value        types.String `tfsdk:"value"`
+	InitialValue types.String `tfsdk:"initial_value"`
+	Limit        types.Int64  `tfsdk:"limit"`
+	ReadOnly     types.Bool   `tfsdk:"read_only"`
+}
+
+func blockTextAttributes() map[string]schema.Attribute {
+	return map[string]schema.Attribute{
+		"value": schema.StringAttribute{
+			MarkdownDescription: "Text that the configuration owns: any edit, the agent's too, is drift, and apply undoes it. " +
+				"When unset, the agent owns the text, which is never compared, overwritten or kept in the state.",
+			Optional:   true,
+			Validators: []validator.String{stringvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("initial_value"))},
+		},
+		"initial_value": schema.StringAttribute{
+			MarkdownDescription: "Text that a new block starts with. It is written once, and the agent owns it from then on. " +
+				"When this and `value` are unset, the block starts empty.",
+			Optional: true,
+		},
+		"limit": numberAttribute("The size in characters that the model is told to keep to. The server does not enforce it.",
+			client.DefaultBlockLimit, int64validator.Between(1, 1<<31-1)),
+		"read_only": flagAttribute("Stop agents from editing the text."),
+	}
+}
+
+func validLabel() validator.String {
+	return stringvalidator.LengthAtLeast(1)
+}
+
+func (t blockText) agentOwned() bool {
+	return t.Value.IsNull()
+}
+
+func (t blockText) toAPI(label string) client.BlockSpec {
+	return client.BlockSpec{
+		Label:        label,
+		Value:        pointerTo[string](t.Value),
+		InitialValue: t.InitialValue.ValueString(),
+		Limit:        t.Limit.ValueInt64(),
+		ReadOnly:     t.ReadOnly.ValueBool(),
+	}
+}
+
+func (t blockText) fromAPI(block *client.Block) blockText {
+	if !t.agentOwned() {
+		t.Value = types.StringValue(block.Value)
+	}
+	t.Limit, t.ReadOnly = types.Int64Value(block.Limit), types.BoolValue(block.ReadOnly)
+	return t
+}
+
+// lengthWarning is for a configuration, in which the limit may be unset.
+func (t blockText) lengthWarning(at path.Path) diag.Diagnostic {
+	limit, name, text := int64(client.DefaultBlockLimit), "value", t.Value
+	if !t.Limit.IsNull() {
+		limit = t.Limit.ValueInt64()
+	}
+	if t.agentOwned() {
+		name, text = "initial_value", t.InitialValue
+	}
+	length := int64(utf8.RuneCountInString(text.ValueString()))
+	if t.Limit.IsUnknown() || length <= limit {
+		return nil
+	}
+	return diag.NewAttributeWarningDiagnostic(at.AtName(name), "The text is longer than its limit", fmt.Sprintf(
+		"It has %d characters, and the limit is %d. Letta stores all of it, and tells the model that the block is over its limit. "+
+			"Shorten the text, or raise limit.", length, limit))
+}
+
+// changesOwnership reports whether checkChange has anything to look at.
+func (t blockText) changesOwnership(prior blockText) bool {
+	return (prior.agentOwned() && isSet(t.Value)) || (isSet(t.InitialValue) && !t.InitialValue.Equal(prior.InitialValue))
+}
+
+// checkChange guards the text of an existing block. Terraform plans again just before it applies,
+// so this also catches what the agent has learned since a plan was saved.
+func (t blockText) checkChange(at path.Path, prior blockText, live *client.Block, protected bool) diag.Diagnostic {
+	learned := live.Value != "" && live.Value != prior.InitialValue.ValueString()
+	switch {
+	case t.agentOwned() && live.Value != t.InitialValue.ValueString():
+		return diag.NewAttributeWarningDiagnostic(at.AtName("initial_value"), "The block keeps its text", fmt.Sprintf(
+			"initial_value is written only to a new block, and %q (%s) exists. To set its text, use value.", live.Label, live.ID))
+	case t.agentOwned() || !learned || live.Value == t.Value.ValueString():
+		return nil
+	case protected:
+		return diag.NewAttributeErrorDiagnostic(at.AtName("value"), "This would overwrite learned memory", fmt.Sprintf(
+			"The agent owns the text of %q (%s), and has written to it. To keep that text, leave value unset, or copy the text into it. "+
+				"To overwrite it, set deletion_protection = false and apply that on its own first.", live.Label, live.ID))
+	default:
+		return diag.NewAttributeWarningDiagnostic(at.AtName("value"), "This will overwrite learned memory", fmt.Sprintf(
+			"The agent has written to %q (%s), and deletion_protection is off.", live.Label, live.ID))
+	}
+}

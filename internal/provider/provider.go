@@ -1,0 +1,42 @@
+// Package provider is the Terraform side: schemas, plans, state and diagnostics.
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+)
+
+type lettaProvider struct {
+	version string
+}
+
+// New returns the provider's factory.
+func New(version string) func() provider.Provider {
+	return func() provider.Provider { return &lettaProvider{version: version} }
+}
+
+func (p *lettaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName = "letta"
+	resp.Version = p.version
+}
+
+func (p *lettaProvider) Resources(context.Context) []func() resource.Resource {
+	return []func() resource.Resource{
+		newAgentResource,
+		newAgentBlockAttachmentResource,
+		newAgentToolAttachmentResource,
+		newBlockResource,
+		newSandboxConfigResource,
+		newSandboxVariableResource,
+		newToolResource,
+	}
+}
+
+func (p *lettaProvider) DataSources(context.Context) []func() datasource.DataSource {
+	return []func() datasource.DataSource{
+		newSandboxDataSource,
+	}
+}

@@ -1,0 +1,138 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+)
+
+const (
+	defaultBaseURL        = "http://localhost:8283"
+	defaultRequestTimeout = 2 * time.Minute
+	defaultMaxRetries     = 8
+)
+
+// Configure sends no request, so a configuration that does not use a server needs none.
+func (p *lettaProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	var config providerModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	data := &providerData{
+		client:  config.client(p.version, &resp.Diagnostics),
+		sandbox: config.sandboxRequirement(&resp.Diagnostics),
+	}
+	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = data, data, data, data
+}
+
+func (m providerModel) client(version string, diags *diag.Diagnostics) *client.Client {
+	// Falling back to the environment here would plan against another server than apply uses.
+	if !known(m.BaseURL, m.Password, m.ProjectID, m.Headers, m.CACertPEM) {
+		return client.Unconfigured()
+	}
+	base, err := client.ParseBaseURL(cmp.Or(setting(m.BaseURL, "LETTA_BASE_URL"), defaultBaseURL))
+	if err != nil {
+		diags.AddAttributeError(path.Root("base_url"), "Invalid server address",
+			fmt.Sprintf("Correct base_url, or LETTA_BASE_URL if it is unset: %s.", err))
+		return nil
+	}
+	password := setting(m.Password, "LETTA_SERVER_PASSWORD", "LETTA_API_KEY")
+	if password != "" {
+		diags.Append(plainTextWarning("base_url", "password", base))
+	}
+	return client.New(client.Config{
+		BaseURL:    base,
+		Password:   password,
+		ProjectID:  m.ProjectID.ValueString(),
+		Headers:    stringMapOf(m.Headers),
+		UserAgent:  "terraform-provider-letta/" + version,
+		RootCAs:    m.rootCAs(diags),
+		Timeout:    m.requestTimeout(diags),
+		MaxRetries: m.maxRetries(),
+	})
+}
+
+// setting gives the configured value, or else the first of the variables that is set. White space is
+// trimmed, because a value that was read from a file usually ends in a line break.
+func setting(configured types.String, variables ...string) string {
+	value := configured.ValueString()
+	for _, name := range variables {
+		value = cmp.Or(value, os.Getenv(name))
+	}
+	return strings.TrimSpace(value)
+}
+
+// plainTextWarning is nil unless the credential would cross a network unencrypted.
+func plainTextWarning(attribute, credential string, address *url.URL) diag.Diagnostic {
+	host := strings.ToLower(address.Hostname())
+	local := host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+	if local || address.Scheme == "https" || address.Scheme == "wss" {
+		return nil
+	}
+	return diag.NewAttributeWarningDiagnostic(path.Root(attribute), "The "+credential+" travels unencrypted", fmt.Sprintf(
+		"It is sent to %s over plain %s, and so are any secrets. Put the server behind TLS, or reach it through a tunnel.",
+		address.Host, address.Scheme))
+}
+
+func (m providerModel) rootCAs(diags *diag.Diagnostics) *x509.CertPool {
+	if m.CACertPEM.ValueString() == "" {
+		return nil
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	if !pool.AppendCertsFromPEM([]byte(m.CACertPEM.ValueString())) {
+		diags.AddAttributeError(path.Root("ca_cert_pem"), "Invalid certificate",
+			`ca_cert_pem holds no PEM certificate. Give the text and not its path, as in file("ca.pem").`)
+	}
+	return pool
+}
+
+func (m providerModel) requestTimeout(diags *diag.Diagnostics) time.Duration {
+	if m.RequestTimeout.ValueString() == "" {
+		return defaultRequestTimeout
+	}
+	timeout, err := time.ParseDuration(m.RequestTimeout.ValueString())
+	if err != nil || timeout <= 0 {
+		diags.AddAttributeError(path.Root("request_timeout"), "Invalid timeout",
+			fmt.Sprintf(`%s is not a positive duration. Write it with a unit, as in "30s" or "5m".`, m.RequestTimeout))
+	}
+	return timeout
+}
+
+func (m providerModel) maxRetries() int {
+	if !isSet(m.MaxRetries) {
+		return defaultMaxRetries
+	}
+	return int(m.MaxRetries.ValueInt64())
+}
+
+func (m providerModel) sandboxRequirement(diags *diag.Diagnostics) sandboxRequirement {
+	// Apply configures the provider again, with known values, before it touches a tool.
+	if !known(m.E2BTemplateID, m.RequireE2B) {
+		return sandboxRequirement{}
+	}
+	if m.RequireE2B.Equal(types.BoolValue(false)) {
+		if m.E2BTemplateID.ValueString() != "" {
+			diags.AddAttributeError(path.Root("require_e2b"), "Conflicting E2B settings",
+				"e2b_template_id requires E2B, and require_e2b = false waives it. Remove one of them.")
+		}
+		return sandboxRequirement{}
+	}
+	template := setting(m.E2BTemplateID, "E2B_SANDBOX_TEMPLATE_ID")
+	return sandboxRequirement{required: template != "" || m.RequireE2B.ValueBool(), template: template}
+}

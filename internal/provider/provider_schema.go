@@ -1,0 +1,78 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+)
+
+type providerModel struct {
+	BaseURL        types.String `tfsdk:"base_url"`
+	Password       types.String `tfsdk:"password"`
+	ProjectID      types.String `tfsdk:"project_id"`
+	Headers        types.Map    `tfsdk:"headers"`
+	CACertPEM      types.String `tfsdk:"ca_cert_pem"`
+	RequestTimeout types.String `tfsdk:"request_timeout"`
+	MaxRetries     types.Int64  `tfsdk:"max_retries"`
+	E2BTemplateID  types.String `tfsdk:"e2b_template_id"`
+	RequireE2B     types.Bool   `tfsdk:"require_e2b"`
+}
+
+func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "Manages Letta agents, their tools and their memory.",
+		Attributes: map[string]schema.Attribute{
+			"base_url": schema.StringAttribute{
+				MarkdownDescription: "The V1 server's address. It may have a proxy's path prefix, and end in `/v1`. " +
+					"Defaults to `LETTA_BASE_URL`, then `" + defaultBaseURL + "`.",
+				Optional: true,
+			},
+			"password": schema.StringAttribute{
+				MarkdownDescription: "The server's password, or a Letta Cloud API key. " +
+					"Defaults to `LETTA_SERVER_PASSWORD`, then `LETTA_API_KEY`, then none.",
+				Optional:  true,
+				Sensitive: true,
+			},
+			"project_id": schema.StringAttribute{
+				MarkdownDescription: "The Letta Cloud project, sent as `X-Project-Id`. When unset, the key's default project is used.",
+				Optional:            true,
+			},
+			"headers": schema.MapAttribute{
+				MarkdownDescription: "More headers for every request, such as a proxy's access token. Defaults to none.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Sensitive:           true,
+			},
+			"ca_cert_pem": schema.StringAttribute{
+				MarkdownDescription: "PEM certificates to trust beside the system's, for a server with a private authority. Defaults to none.",
+				Optional:            true,
+			},
+			"request_timeout": schema.StringAttribute{
+				MarkdownDescription: "How long one attempt of a request may take, such as `30s` or `5m`. Defaults to `2m`.",
+				Optional:            true,
+			},
+			"max_retries": schema.Int64Attribute{
+				MarkdownDescription: "How often a request is tried again after a passing fault. " +
+					"A create is sent again only when it has not taken effect. Defaults to 8.",
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.Between(0, 100)},
+			},
+			"e2b_template_id": schema.StringAttribute{
+				MarkdownDescription: "The E2B template, by ID or name, that tools must run in. It implies `require_e2b`. " +
+					"The server takes its template from its own environment; the provider proves that it is this one. " +
+					"Defaults to `E2B_SANDBOX_TEMPLATE_ID`, then to any template.",
+				Optional: true,
+			},
+			"require_e2b": schema.BoolAttribute{
+				MarkdownDescription: "Refuse to create, change, attach or run a tool unless the server runs tools in E2B. " +
+					"The proof costs one sandbox for each plan or apply that involves a tool. " +
+					"Defaults to true when a template is set, and to false otherwise.",
+				Optional: true,
+			},
+		},
+	}
+}

@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+)
+
+const sandboxSummary = "Tools would not run in the required sandbox"
+
+// sandboxRequirement says where tools must run.
+type sandboxRequirement struct {
+	required bool
+	// template is an ID or a name, or "" for any.
+	template string
+}
+
+func sandboxMismatchAttribute() schema.BoolAttribute {
+	return faultAttribute("True when the provider requires E2B and could not prove that tools run there. " +
+		"The plan then shows a change, and apply refuses it until the server is corrected.")
+}
+
+func (d *providerData) proveSandbox(ctx context.Context) error {
+	if !d.sandbox.required {
+		return nil
+	}
+	return d.client.RequireE2B(ctx, d.sandbox.template)
+}
+
+// sandboxMismatch is for Read and ModifyPlan. It only warns, because a destroy plans the unchanged
+// resources too, and must still work.
+func (d *providerData) sandboxMismatch(ctx context.Context, diags *diag.Diagnostics) types.Bool {
+	err := d.proveSandbox(ctx)
+	if err == nil || errors.Is(err, client.ErrUnconfigured) {
+		return types.BoolValue(false)
+	}
+	diags.AddWarning(sandboxSummary, sandboxProblem(err)+"\n\nUntil then, apply creates, changes, attaches and runs no tool. Destroy and detach still work.")
+	return types.BoolValue(true)
+}
+
+// requireSandbox comes before any write that creates, changes, attaches or runs a tool.
+func (d *providerData) requireSandbox(ctx context.Context, action, name string) diag.Diagnostic {
+	err := d.proveSandbox(ctx)
+	if err != nil && !errors.As(err, new(*client.SandboxMismatchError)) && !errors.As(err, new(*client.APIError)) {
+		return diag.NewErrorDiagnostic(sandboxSummary, sandboxProblem(err))
+	}
+	return apiError(action, name, err)
+}
+
+func sandboxProblem(err error) string {
+	var mismatch *client.SandboxMismatchError
+	if !errors.As(err, &mismatch) {
+		return "It could not be proved where tools run: " + err.Error() +
+			"\n\nCheck the server, its E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID, and the sandbox's pip requirements."
+	}
+	return fmt.Sprintf("%s\n\nLetta takes both from its own environment. Start the server with E2B_API_KEY set, and E2B_SANDBOX_TEMPLATE_ID=%s.",
+		mismatch, cmp.Or(mismatch.Required, "<your template>"))
+}

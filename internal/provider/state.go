@@ -1,0 +1,153 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+)
+
+// privateState is the data that Terraform keeps for the provider alone.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+// attributeSource is a configuration, a plan, a state or an identity.
+type attributeSource interface {
+	GetAttribute(ctx context.Context, at path.Path, target any) diag.Diagnostics
+}
+
+// attribute reads one top-level attribute. It is null when the whole object is.
+func attribute[T any](ctx context.Context, from attributeSource, name string, diags *diag.Diagnostics) T {
+	var value T
+	diags.Append(from.GetAttribute(ctx, path.Root(name), &value)...)
+	return value
+}
+
+// save writes a model to the state, and its identity beside it.
+func save(ctx context.Context, model any, state *tfsdk.State, identity *tfsdk.ResourceIdentity) diag.Diagnostics {
+	diags := state.Set(ctx, model)
+	return append(diags, copyIdentity(ctx, state, identity)...)
+}
+
+func copyIdentity(ctx context.Context, from attributeSource, identity *tfsdk.ResourceIdentity) (diags diag.Diagnostics) {
+	for name := range identity.Schema.GetAttributes() {
+		diags.Append(identity.SetAttribute(ctx, path.Root(name), attribute[types.String](ctx, from, name, &diags))...)
+	}
+	return diags
+}
+
+// readFailed settles a Read that could not get its object, and reports whether that happened.
+// The resource leaves the state only when Letta has said that the object does not exist.
+func readFailed(ctx context.Context, resp *resource.ReadResponse, noun, name string, err error) bool {
+	if err == nil {
+		return false
+	}
+	resp.Diagnostics.Append(copyIdentity(ctx, resp.State, resp.Identity)...)
+	switch {
+	case errors.Is(err, client.ErrNotFound):
+		// The protection was for the object that is gone, not for its successor.
+		resp.Diagnostics.Append(setMarker(ctx, resp.Private, protectedKey, false)...)
+		// A resource that still owes a recompile stays until an apply has done it.
+		if !recompilePending(ctx, resp.Private).ValueBool() {
+			resp.State.RemoveResource(ctx)
+		}
+	case errors.Is(err, client.ErrUnconfirmed):
+		// The resource is tainted, and its Delete finds out.
+	case errors.Is(err, client.ErrUnconfigured):
+		resp.Diagnostics.AddWarning("Drift was not checked",
+			"The provider's settings are not known until apply, so this plan assumes that nothing has changed on the server.")
+	default:
+		resp.Diagnostics.Append(apiError("read "+noun, name, err))
+	}
+	return true
+}
+
+// createFailed reports a failed create, and whether there was one. If the object may exist, the state
+// gets an ID by which the next apply removes it.
+func createFailed(ctx context.Context, resp *resource.CreateResponse, noun, name string, err error) bool {
+	var unconfirmed *client.UnconfirmedError
+	if errors.As(err, &unconfirmed) {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), unconfirmed.ID)...)
+	}
+	resp.Diagnostics.Append(apiError("create "+noun, name, err))
+	return err != nil
+}
+
+// importID gives the parts of an import's ID, or of its identity.
+func (r *baseResource) importID(ctx context.Context, req resource.ImportStateRequest, diags *diag.Diagnostics) []string {
+	parts := strings.SplitN(req.ID, "/", len(r.identity))
+	if req.ID == "" && req.Identity != nil {
+		parts = nil
+		for _, name := range r.identity {
+			parts = append(parts, attribute[types.String](ctx, req.Identity, name, diags).ValueString())
+		}
+	}
+	if len(parts) != len(r.identity) || slices.Contains(parts, "") {
+		diags.AddError("Invalid import ID", fmt.Sprintf("A letta_%s is imported as %s, not as %q.",
+			r.name, strings.ToUpper(strings.Join(r.identity, "/")), req.ID))
+		return nil
+	}
+	return parts
+}
+
+// ImportState records the identity. Read fills in the rest.
+func (r *baseResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	for i, part := range r.importID(ctx, req, &resp.Diagnostics) {
+		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root(r.identity[i]), part)...)
+	}
+}
+
+// importByIDOrName imports an object whose IDs start with prefix. idOf finds one by name.
+func (r *baseResource) importByIDOrName(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+	prefix string, idOf func(ctx context.Context, name string) (string, error),
+) {
+	parts := r.importID(ctx, req, &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
+	}
+	id, noun := parts[0], strings.ReplaceAll(r.name, "_", " ")
+	if !isID(prefix, id) {
+		var err error
+		if id, err = idOf(ctx, parts[0]); errors.Is(err, client.ErrNotFound) {
+			err = fmt.Errorf("the server has no %s with that name or ID", noun)
+		}
+		if resp.Diagnostics.Append(apiError("import "+noun, parts[0], err)); err != nil {
+			return
+		}
+	}
+	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
+}
+
+// modelsOf decodes the three sides of a plan. For a create, the state is the zero model.
+func modelsOf[Model any](ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) (config, plan, state Model) {
+	diags.Append(req.Config.Get(ctx, &config)...)
+	diags.Append(req.Plan.Get(ctx, &plan)...)
+	if !req.State.Raw.IsNull() {
+		diags.Append(req.State.Get(ctx, &state)...)
+	}
+	return config, plan, state
+}
+
+// setMarker sets or clears a flag in private state.
+func setMarker(ctx context.Context, private privateState, key string, set bool) diag.Diagnostics {
+	if set {
+		return private.SetKey(ctx, key, []byte("true"))
+	}
+	return private.SetKey(ctx, key, nil)
+}
+
+func hasMarker(ctx context.Context, private privateState, key string) bool {
+	marker, _ := private.GetKey(ctx, key)
+	return len(marker) > 0
+}

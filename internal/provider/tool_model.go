@@ -1,0 +1,127 @@
+package provider
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework-jsontypes/jsontypes"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+	"terraform-provider-letta/internal/pytool"
+)
+
+type toolModel struct {
+	ID                      types.String         `tfsdk:"id"`
+	SourceCode              types.String         `tfsdk:"source_code"`
+	SourceType              types.String         `tfsdk:"source_type"`
+	Name                    types.String         `tfsdk:"name"`
+	Description             types.String         `tfsdk:"description"`
+	JSONSchema              jsontypes.Normalized `tfsdk:"json_schema"`
+	ArgsJSONSchema          jsontypes.Normalized `tfsdk:"args_json_schema"`
+	Tags                    types.Set            `tfsdk:"tags"`
+	PipRequirements         types.List           `tfsdk:"pip_requirements"`
+	NpmRequirements         types.List           `tfsdk:"npm_requirements"`
+	ReturnCharLimit         types.Int64          `tfsdk:"return_char_limit"`
+	DefaultRequiresApproval types.Bool           `tfsdk:"default_requires_approval"`
+	EnableParallelExecution types.Bool           `tfsdk:"enable_parallel_execution"`
+	SandboxMismatch         types.Bool           `tfsdk:"sandbox_mismatch"`
+}
+
+func (m toolModel) isTypeScript() bool {
+	return m.SourceType.ValueString() == client.SourceTypeScript
+}
+
+// runnableSource is the source as it is sent.
+func (m toolModel) runnableSource() string {
+	if m.isTypeScript() {
+		return m.SourceCode.ValueString()
+	}
+	return pytool.Normalize(m.SourceCode.ValueString())
+}
+
+// definition reads the name, schema and description from whatever the model gives of them.
+func (m toolModel) definition() (pytool.Tool, error) {
+	if m.JSONSchema.IsNull() {
+		return pytool.Derive(m.SourceCode.ValueString(), pytool.Options{Name: m.Name.ValueString(), Description: m.Description.ValueString()})
+	}
+	return pytool.CheckSchema(m.SourceCode.ValueString(), jsonOf(m.JSONSchema), m.isTypeScript())
+}
+
+// withDefinition fills in what is null of the name, schema and description.
+func (m toolModel) withDefinition() (toolModel, error) {
+	if !m.Name.IsNull() && !m.JSONSchema.IsNull() && !m.Description.IsNull() {
+		return m, nil
+	}
+	tool, err := m.definition()
+	m.Name, m.JSONSchema = types.StringValue(tool.Name), jsonValue(m.JSONSchema, tool.Schema)
+	if m.Description.IsNull() {
+		m.Description = types.StringValue(tool.Description)
+	}
+	return m, err
+}
+
+func (m toolModel) toAPI() (client.ToolSpec, error) {
+	m, err := m.withDefinition()
+	return client.ToolSpec{
+		SourceCode:              m.runnableSource(),
+		SourceType:              m.SourceType.ValueString(),
+		Description:             m.Description.ValueString(),
+		JSONSchema:              jsonOf(m.JSONSchema),
+		ArgsJSONSchema:          jsonOf(m.ArgsJSONSchema),
+		Tags:                    stringsOf(m.Tags),
+		PipRequirements:         parsedRequirements(m.PipRequirements, toolRequirement(pytool.ParsePip)),
+		NpmRequirements:         parsedRequirements(m.NpmRequirements, toolRequirement(pytool.ParseNpm)),
+		ReturnCharLimit:         m.ReturnCharLimit.ValueInt64(),
+		DefaultRequiresApproval: m.DefaultRequiresApproval.ValueBool(),
+		EnableParallelExecution: m.EnableParallelExecution.ValueBool(),
+	}, err
+}
+
+func toolRequirement(parse func(string) (pytool.Requirement, error)) func(string) (client.Requirement, error) {
+	return func(text string) (client.Requirement, error) {
+		requirement, err := parse(text)
+		return client.Requirement(requirement), err
+	}
+}
+
+func (m toolModel) fromAPI(tool *client.Tool) toolModel {
+	source := m.SourceCode
+	if source.IsNull() || m.runnableSource() != tool.SourceCode {
+		source = types.StringValue(tool.SourceCode)
+	}
+	return toolModel{
+		ID:                      types.StringValue(tool.ID),
+		SourceCode:              source,
+		SourceType:              types.StringValue(tool.Language()),
+		Name:                    types.StringValue(tool.Name),
+		Description:             types.StringValue(tool.Description),
+		JSONSchema:              jsonValue(m.JSONSchema, tool.JSONSchema),
+		ArgsJSONSchema:          jsonValue(m.ArgsJSONSchema, tool.ArgsJSONSchema),
+		Tags:                    stringSet(tool.Tags),
+		PipRequirements:         typedRequirements(tool.PipRequirements, func(r client.Requirement) string { return pytool.Requirement(r).Pip() }),
+		NpmRequirements:         typedRequirements(tool.NpmRequirements, func(r client.Requirement) string { return pytool.Requirement(r).Npm() }),
+		ReturnCharLimit:         types.Int64Value(tool.ReturnCharLimit),
+		DefaultRequiresApproval: types.BoolValue(tool.DefaultRequiresApproval),
+		EnableParallelExecution: types.BoolValue(tool.EnableParallelExecution),
+		SandboxMismatch:         types.BoolValue(false),
+	}
+}
+
+// importedTool leaves out the schema and the description where the source gives the same. Generated
+// configuration then omits them, and the next edit of the source carries them along.
+func importedTool(tool *client.Tool) toolModel {
+	full := toolModel{}.fromAPI(tool)
+	withoutSchema, withoutDescription := full, full
+	withoutSchema.JSONSchema, withoutDescription.Description = jsontypes.NewNormalizedNull(), types.StringNull()
+	withoutBoth := withoutSchema
+	withoutBoth.Description = types.StringNull()
+
+	for _, shorter := range []toolModel{withoutBoth, withoutSchema, withoutDescription} {
+		if shorter.JSONSchema.IsNull() && full.isTypeScript() {
+			continue
+		}
+		if derived, err := shorter.withDefinition(); err == nil &&
+			derived.Description.Equal(full.Description) && client.SameJSON(jsonOf(derived.JSONSchema), tool.JSONSchema) {
+			return shorter
+		}
+	}
+	return full
+}
