@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 
@@ -158,8 +159,12 @@ func (d *demo) repair(ctx context.Context) error {
 	return err
 }
 
+// destroy hides its plan, which would push the rest of the demo off the screen.
 func (d *demo) destroy(ctx context.Context) error {
-	return d.terraform.show(ctx, "destroy", "-auto-approve")
+	if err := d.terraform.run(ctx, io.Discard, "plan", "-destroy", "-out", "destroy.tfplan"); err != nil {
+		return err
+	}
+	return d.terraform.show(ctx, "apply", "destroy.tfplan")
 }
 
 func heading(title string) {
