@@ -3,6 +3,7 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -24,7 +25,7 @@ func (p *lettaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 }
 
 func (p *lettaProvider) Resources(context.Context) []func() resource.Resource {
-	return []func() resource.Resource{
+	return slices.Concat(knowledgeResources(), appResources(), []func() resource.Resource{
 		newAgentResource,
 		newAgentBlockAttachmentResource,
 		newAgentToolAttachmentResource,
@@ -32,11 +33,11 @@ func (p *lettaProvider) Resources(context.Context) []func() resource.Resource {
 		newSandboxConfigResource,
 		newSandboxVariableResource,
 		newToolResource,
-	}
+	})
 }
 
 func (p *lettaProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return []func() datasource.DataSource{
+	return slices.Concat(lookupDataSources(), appDataSources(), []func() datasource.DataSource{
 		newSandboxDataSource,
-	}
+	})
 }

@@ -56,7 +56,8 @@ func planSecrets(ctx context.Context, req resource.ModifyPlanRequest, resp *reso
 		}
 		write, changedKeys := s.needsWrite(ctx, req.Config, req.State, diags)
 		if len(changedKeys) > 0 {
-			diags.AddAttributeWarning(path.Root(s.name), "A secret will be written", s.describe(changedKeys))
+			// Pointing at the attribute would print its line, which may hold a literal secret.
+			diags.AddWarning("A secret will be written", s.describe(changedKeys))
 		}
 		if write || updating {
 			diags.Append(resp.Plan.SetAttribute(ctx, revision, types.Int64Unknown())...)
