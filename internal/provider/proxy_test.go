@@ -99,6 +99,10 @@ func writesIn(requests []string) []string {
 // bodyOf reads a request's body, and leaves it to be sent on.
 func bodyOf(r *http.Request) []byte {
 	body, _ := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
+	setBody(r, body)
 	return body
+}
+
+func setBody(r *http.Request, body []byte) {
+	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 }

@@ -219,3 +219,8 @@ func (o output) lacks(texts ...string) output {
 	}
 	return o
 }
+
+func (w *workspace) hasFile(name string) bool {
+	_, err := os.Stat(filepath.Join(w.dir, name))
+	return err == nil
+}

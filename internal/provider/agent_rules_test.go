@@ -1,0 +1,46 @@
+package provider
+
+import "testing"
+
+func TestAccEveryTypeOfRule(t *testing.T) {
+	t.Parallel()
+	ws := newWorkspace(t)
+	tools := toolConfig("a") + toolConfig("b")
+	const links = "tool_ids = [letta_tool.a.id, letta_tool.b.id]\nbuiltin_tools = [\"memory_insert\"]"
+	const rules = `tool_rules = [
+		{ type = "run_first", tool_name = "a_UNIQ", args = "{ \"x\": 1 }" },
+		{ type = "exit_loop", tool_name = "b_UNIQ" },
+		{ type = "continue_loop", tool_name = "a_UNIQ" },
+		{ type = "required_before_exit", tool_name = "b_UNIQ" },
+		{ type = "requires_approval", tool_name = "memory_insert" },
+		{ type = "max_count_per_step", tool_name = "a_UNIQ", max_count_limit = 2 },
+		{ type = "constrain_child_tools", tool_name = "a_UNIQ", children = ["b_UNIQ"], child_arg_nodes = [{ name = "b_UNIQ", args = jsonencode({ y = true }) }] },
+		{ type = "parent_last_tool", tool_name = "a_UNIQ", children = ["b_UNIQ"] },
+		{ type = "conditional", tool_name = "b_UNIQ", child_output_mapping = { yes = "a_UNIQ" }, default_child = "memory_insert", require_output_mapping = false },
+	]`
+	ws.apply(tools + agentConfig("agent", links, rules)).lacks("will not have")
+	agent := ws.id("letta_agent.agent")
+	stored := func() {
+		t.Helper()
+		live := ws.api.agent(agent).holds("tool_rules.type", "run_first", "exit_loop", "continue_loop", "required_before_exit", "requires_approval",
+			"max_count_per_step", "constrain_child_tools", "parent_last_tool", "conditional")
+		live.where("tool_rules", "type", "run_first").is("args", `{"x": 1}`)
+		live.where("tool_rules", "type", "constrain_child_tools").is("child_arg_nodes", `[{"name": "b_UNIQ", "args": {"y": true}}]`)
+		live.where("tool_rules", "type", "conditional").is("child_output_mapping", `{"yes": "a_UNIQ"}`).is("default_child", `"memory_insert"`)
+	}
+	stored()
+
+	ws.apply(tools + agentConfig("agent", links, "tool_rules = []"))
+	ws.api.agent(agent).holds("tool_rules")
+	ws.apply(tools + agentConfig("agent", links, rules))
+	stored()
+
+	ws.planChanges(tools+agentConfig("agent", links, `tool_rules = [{ type = "requires_approval", tool_name = "typo" }]`)).
+		has("A rule names a tool that the agent will not have", `names "typo"`)
+	ws.planChanges(tools + agentConfig("agent", links, `tool_rules = [{ type = "exit_loop", tool_name = "web_search" }]`)).has("not among the agent's builtin_tools")
+
+	// Attachments may bring any tool, and unsetting the rules writes nothing.
+	ws.planChanges(tools + agentConfig("agent", `tool_rules = [{ type = "exit_loop", tool_name = "later" }]`)).lacks("will not have")
+	ws.write(tools + agentConfig("agent"))
+	ws.planIsEmpty()
+}
