@@ -1,0 +1,81 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"net/url"
+	"slices"
+)
+
+// where leaves out the objects that do not match. Errors pass.
+func where[T any](objects iter.Seq2[T, error], matches func(T) bool) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for object, err := range objects {
+			if (err != nil || matches(object)) && !yield(object, err) {
+				return
+			}
+		}
+	}
+}
+
+// PrimaryAgents is Agents without the sleeptime companions, which come and go with their agents.
+func (c *Client) PrimaryAgents(ctx context.Context, name string, tags []string) iter.Seq2[*Agent, error] {
+	return where(c.Agents(ctx, name, tags), func(agent *Agent) bool { return !agent.IsCompanion() })
+}
+
+// MatchingTools lists the custom tools that have the name, if one is given, and all the tags.
+// Letta cannot filter tools by tag.
+func (c *Client) MatchingTools(ctx context.Context, name string, tags []string) iter.Seq2[*Tool, error] {
+	return where(c.CustomTools(ctx), func(tool *Tool) bool {
+		return (name == "" || tool.Name == name) && len(without(tags, tool.Tags)) == 0
+	})
+}
+
+// HeldBlock is a block with the names of the agents that hold it, companions aside.
+type HeldBlock struct {
+	*Block
+	Holders []string
+}
+
+// HeldBlocks is Blocks without those that sleeptime made for itself. A block does not say who holds
+// it, so this reads every agent first.
+func (c *Client) HeldBlocks(ctx context.Context, label string, tags []string) iter.Seq2[HeldBlock, error] {
+	return func(yield func(HeldBlock, error) bool) {
+		holders, sleeptime, err := c.scanBlockHolders(ctx)
+		if err != nil {
+			yield(HeldBlock{}, err)
+			return
+		}
+		for block, err := range c.Blocks(ctx, label, tags) {
+			if err != nil {
+				yield(HeldBlock{}, err)
+				return
+			}
+			if sleeptime[block.ID] && len(holders[block.ID]) == 0 {
+				continue
+			}
+			if !yield(HeldBlock{block, slices.Sorted(slices.Values(holders[block.ID]))}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Client) scanBlockHolders(ctx context.Context) (holders map[string][]string, sleeptime map[string]bool, err error) {
+	holders, sleeptime = map[string][]string{}, map[string]bool{}
+	query := url.Values{"include": {"agent.blocks", "agent.sources", "agent.managed_group"}, "show_hidden_agents": {"true"}}
+	for agent, err := range c.agentPages(query).all(ctx) {
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, block := range agent.Blocks {
+			switch {
+			case agent.isSleeptimeBlock(block), agent.IsCompanion() && block.Label == companionBlockLabel:
+				sleeptime[block.ID] = true
+			case !agent.IsCompanion():
+				holders[block.ID] = append(holders[block.ID], agent.Name)
+			}
+		}
+	}
+	return holders, sleeptime, nil
+}
