@@ -14,7 +14,7 @@ import (
 )
 
 const usage = `usage:
-  devserver serve [-without-e2b] [-real-keys]   keep a server running until Ctrl-C
+  devserver serve [-without-e2b] [-real-keys]   keep both kinds of server running until Ctrl-C
   devserver run -- COMMAND...                   run a command with LETTA_DEV_SERVER set
   devserver path PROGRAM                        print the path of a pinned program
   devserver demo [-real-keys] ADDRESS VERSION   show the quickstart at work, from the checkout's root`

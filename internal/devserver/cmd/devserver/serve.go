@@ -6,12 +6,15 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 
 	"terraform-provider-letta/internal/devserver"
 )
 
 const standInNotice = `The model and E2B's cloud are stand-ins on this machine. They isolate nothing:
 tool code runs here, as you, in a fresh folder.`
+
+const appServerNotice = "The App Server has no sandbox: its agents' tools run here, as you."
 
 const realKeysHelp = "use OPENAI_API_KEY, E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID instead of the stand-ins"
 
@@ -32,14 +35,20 @@ func serve(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	app, err := devserver.StartAppServer(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, app.Close()) }()
 
 	fmt.Printf("\nLetta is running. Ctrl-C stops it and deletes its data.\n\n")
-	fmt.Printf("  URL       %s\n  Password  %s\n  Template  %s\n  Log       %s\n\n", server.URL, server.Password, server.Template, server.Log)
+	fmt.Printf("V1 server\n  URL       %s\n  Password  %s\n  Template  %s\n  Log       %s\n\n", server.URL, server.Password, server.Template, server.Log)
+	fmt.Printf("App Server\n  URL       %s\n  Token     %s\n  Log       %s\n\n%s\n", app.URL, app.Token, app.Log, appServerNotice)
 	if !options.RealKeys {
 		fmt.Printf("%s\nThe model calls a tool when a message says: call TOOL {\"argument\": \"value\"}\n\n", standInNotice)
 	}
 	fmt.Printf("For Terraform and `make test` in another shell:\n\n")
-	for _, variable := range append(server.ProviderEnvironment(), devserver.SharedVariable+"="+description) {
+	for _, variable := range slices.Concat(server.ProviderEnvironment(), app.ProviderEnvironment(), []string{devserver.SharedVariable + "=" + description}) {
 		fmt.Println("  export", variable)
 	}
 	<-ctx.Done()
