@@ -41,7 +41,7 @@ func (s AgentSpec) createRequest(model Model, marker string) createAgentRequest 
 		Tools: s.BuiltinTools, IncludeBaseTools: s.BuiltinTools == nil,
 	}
 	for _, entry := range s.Memory.Blocks {
-		request.MemoryBlocks = append(request.MemoryBlocks, entry.createBody(marker))
+		request.MemoryBlocks = append(request.MemoryBlocks, entry.inlineBody(marker))
 	}
 	// Letta adds rules of its own beside any that it is given. It also gives the default type the
 	// rules and the greeting of the older types, unless it chooses the tools.

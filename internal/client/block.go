@@ -34,6 +34,8 @@ type Block struct {
 	ReadOnly    bool     `json:"read_only"`
 	Tags        []string `json:"tags"`
 	Metadata    Metadata `json:"metadata"`
+	// EntityID is a field that Letta stores and does not use. It marks the blocks made with an agent.
+	EntityID string `json:"entity_id"`
 }
 
 func (b *Block) objectID() string { return b.ID }
@@ -60,6 +62,7 @@ type blockBody struct {
 	ReadOnly    *bool    `json:"read_only,omitempty"`
 	Tags        []string `json:"tags,omitzero"`
 	Metadata    Metadata `json:"metadata,omitzero"`
+	EntityID    string   `json:"entity_id,omitempty"`
 }
 
 func (b blockBody) changesPrompt() bool {
@@ -71,6 +74,13 @@ func (s BlockSpec) createBody(marker string) blockBody {
 		Label: &s.Label, Value: new(valueOr(s.Value, s.InitialValue)), Description: s.Description,
 		Limit: &s.Limit, ReadOnly: &s.ReadOnly, Tags: s.Tags, Metadata: markedMetadata(marker, s.Metadata),
 	}
+}
+
+// inlineBody is for a block that is made with its agent. Letta drops the metadata of those.
+func (s BlockSpec) inlineBody(marker string) blockBody {
+	body := s.createBody(marker)
+	body.Metadata, body.EntityID = nil, marker
+	return body
 }
 
 func (s BlockSpec) patchBody(live *Block) blockBody {
@@ -132,7 +142,7 @@ func (c *Client) CreateBlock(ctx context.Context, spec BlockSpec) (*Block, error
 func (c *Client) findCreatedBlock(ctx context.Context, key string) (*Block, error) {
 	label, marker := splitCreateKey(key)
 	for block, err := range c.Blocks(ctx, label, nil) {
-		if err != nil || block.Metadata.markedBy(marker) {
+		if err != nil || block.Metadata.markedBy(marker) || block.EntityID == marker {
 			return block, err
 		}
 	}

@@ -67,8 +67,7 @@ func buildTemplate(ctx context.Context, prefix string, letta install.Letta, temp
 	if err := db.start(ctx); err != nil {
 		return err
 	}
-	err = process.Run(ctx, db.command("psql", "--host", db.folder.Path, "--command", "CREATE EXTENSION vector", "postgres", "letta"))
-	if err != nil {
+	if err := db.execute(ctx, "CREATE EXTENSION vector"); err != nil {
 		return err
 	}
 	migrate := exec.Command(letta.Executable("alembic"), "upgrade", "head")
@@ -126,6 +125,10 @@ func (db *postgres) uri() string {
 }
 
 func (db *postgres) dataDir() string { return filepath.Join(db.folder.Path, "data") }
+
+func (db *postgres) execute(ctx context.Context, sql string) error {
+	return process.Run(ctx, db.command("psql", "--host", db.folder.Path, "--command", sql, "postgres", "letta"))
+}
 
 func (db *postgres) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(db.prefix, "bin", name), args...)

@@ -58,6 +58,7 @@ type owned struct {
 	command []string
 	env     []string
 	letta   *process.Process
+	db      *postgres
 	closers []func() error
 }
 
@@ -91,7 +92,7 @@ func (s *Server) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	s.owned.closers = append(s.owned.closers, db.close)
+	s.owned.db, s.owned.closers = db, append(s.owned.closers, db.close)
 	if err := s.makeFolder(); err != nil {
 		return err
 	}

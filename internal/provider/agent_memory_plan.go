@@ -16,14 +16,15 @@ import (
 )
 
 // plannedMemory gives each entry the ID that its label has, so that only new blocks are unknown.
-func plannedMemory(planned, prior types.Map) types.Map {
+func plannedMemory(config, planned, prior types.Map) types.Map {
 	if !isSet(planned) {
 		return planned
 	}
 	priorMemory := memoryOf(prior)
 	entries := map[string]attr.Value{}
 	for label, value := range planned.Elements() {
-		if entries[label] = value; !isSet(value) {
+		// The framework fills in defaults even for an entry that is not known yet.
+		if entries[label] = config.Elements()[label]; !isSet(entries[label]) {
 			continue
 		}
 		entry := modelOf[memoryEntry](value)

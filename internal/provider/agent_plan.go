@@ -42,26 +42,32 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if config.MessageBufferAutoclear.IsNull() && isSet(plan.AgentType) {
 		plan.MessageBufferAutoclear = types.BoolValue(plan.AgentType.ValueString() == client.WorkflowAgentType)
 	}
-	plan.Memory = plannedMemory(plan.Memory, state.Memory)
+	plan.Memory = plannedMemory(config.Memory, plan.Memory, state.Memory)
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
-	r.noteExactSets(plan.ID, config)
+	r.declared.noteExactSets(plan.ID, config.exactSets())
 
 	// A replacement is planned again, with no state.
 	if replacing := !req.State.Raw.IsNull() && !plan.AgentType.Equal(state.AgentType); !replacing {
 		r.checkChanges(ctx, config, plan, state, &resp.Diagnostics)
 	}
 	planSecrets(ctx, req, resp, r.secrets(state.ID))
-}
-
-// noteExactSets lets an attachment find out that the agent owns its link.
-func (r *agentResource) noteExactSets(id types.String, config agentModel) {
-	for attribute, set := range map[string]types.Set{
-		"builtin_tools": config.BuiltinTools, "tool_ids": config.ToolIDs, "block_ids": config.BlockIDs, "folder_ids": config.FolderIDs,
-	} {
-		if isSet(set) {
-			r.declared.noteExactSet(id, attribute)
+	if resp.Plan.Raw.Equal(req.State.Raw) {
+		for _, attribute := range config.exactSets() {
+			resp.Diagnostics.Append(r.declared.noteUnchangedSet(plan.ID.ValueString(), attribute))
 		}
 	}
+}
+
+// exactSets names the attributes by which a configuration owns the agent's links.
+func (m agentModel) exactSets() (attributes []string) {
+	for attribute, set := range map[string]types.Set{
+		"builtin_tools": m.BuiltinTools, "tool_ids": m.ToolIDs, "block_ids": m.BlockIDs, "folder_ids": m.FolderIDs,
+	} {
+		if isSet(set) {
+			attributes = append(attributes, attribute)
+		}
+	}
+	return attributes
 }
 
 // checkChanges looks only at values that change, so that an imported agent plans as it is.

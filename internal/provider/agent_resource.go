@@ -51,7 +51,7 @@ func (r *agentResource) Create(ctx context.Context, req resource.CreateRequest, 
 	}
 	plan.SecretsRevision = appliedRevision(plan.SecretsRevision, types.Int64Null(), spec.Secrets != nil)
 	plan = plan.applied(agent)
-	r.noteExactSets(plan.ID, config)
+	r.declared.noteExactSets(plan.ID, config.exactSets())
 	resp.Diagnostics.Append(save(ctx, plan, &resp.State, resp.Identity)...)
 }
 

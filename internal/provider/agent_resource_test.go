@@ -178,7 +178,8 @@ func TestAccAgentMistakesSurfaceAtPlan(t *testing.T) {
 		`tool_rules = [{ type = "exit_loop", tool_name = "a", children = ["b"] }]`:      `A "exit_loop" rule has no children`,
 		`tool_rules = [{ type = "run_first", tool_name = "a", args = jsonencode([]) }]`: "Not a JSON object",
 
-		`tool_rules = [{ type = "constrain_child_tools", tool_name = "a", children = ["b"], child_arg_nodes = [{ name = "c" }] }]`: `Add "c" to children`,
+		`tool_rules = [{ type = "constrain_child_tools", tool_name = "a", children = ["b"], child_arg_nodes = [{ name = "c" }] }]`: `"c" is not`,
+		`tool_rules = [{ tool_name = "a" }]`: "Every rule needs type and tool_name",
 	})
 	ws.write(config)
 	ws.expect(1, "validate").has(messages...)

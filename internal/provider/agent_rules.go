@@ -34,6 +34,8 @@ type childArgsModel struct {
 	Args jsontypes.Normalized `tfsdk:"args"`
 }
 
+// toolRulesAttribute has no required field: the framework would miss it in a rule that is not known
+// yet, such as [var.rule]. validateRules asks for them instead.
 func toolRulesAttribute() schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
 		MarkdownDescription: "Exactly the agent's rules about when it calls tools. The approval rule of a tool with `default_requires_approval` " +
@@ -44,15 +46,15 @@ func toolRulesAttribute() schema.ListNestedAttribute {
 		Validators:    []validator.List{listvalidator.UniqueValues()},
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 			"type": schema.StringAttribute{
-				MarkdownDescription: "`run_first` (call it first), `exit_loop` (stop after it), `continue_loop` (go on after it), " +
+				MarkdownDescription: "Every rule needs it: `run_first` (call it first), `exit_loop` (stop after it), `continue_loop` (go on after it), " +
 					"`required_before_exit`, `requires_approval`, `max_count_per_step`, `constrain_child_tools` (only `children` may follow it), " +
 					"`parent_last_tool` (`children` may only follow it) or `conditional` (its result picks the next tool).",
-				Required:   true,
+				Optional:   true,
 				Validators: []validator.String{stringvalidator.OneOf(slices.Sorted(maps.Keys(ruleFields()))...)},
 			},
 			"tool_name": schema.StringAttribute{
-				MarkdownDescription: "The tool that the rule is about. Refer to `letta_tool.<name>.name`, so that the rule follows a rename.",
-				Required:            true,
+				MarkdownDescription: "The tool that the rule is about. Every rule needs it. Refer to `letta_tool.<name>.name`, so that the rule follows a rename.",
+				Optional:            true,
 				Validators:          []validator.String{stringvalidator.LengthAtLeast(1)},
 			},
 			"args": ruleArgsAttribute("For `run_first`: a JSON object of arguments that replace the model's. When unset, the model chooses all."),
@@ -91,7 +93,7 @@ func childArgsAttribute() schema.ListNestedAttribute {
 		MarkdownDescription: "For `constrain_child_tools`: fixed arguments for some of the children. When unset, the model chooses all.",
 		Optional:            true,
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-			"name": schema.StringAttribute{MarkdownDescription: "One of `children`.", Required: true},
+			"name": schema.StringAttribute{MarkdownDescription: "One of `children`. Every entry needs it.", Optional: true},
 			"args": ruleArgsAttribute("A JSON object of arguments that replace the model's. When unset, the model chooses all."),
 		}},
 	}

@@ -36,6 +36,9 @@ func (m agentModel) validateRules(diags *diag.Diagnostics) {
 		at, rule := path.Root("tool_rules").AtListIndex(i), modelOf[toolRuleModel](value)
 		fields, typeKnown := ruleFields()[rule.Type.ValueString()]
 		object, _ := value.(types.Object)
+		if !object.IsUnknown() && (rule.Type.IsNull() || rule.ToolName.IsNull()) {
+			diags.AddAttributeError(at, "The rule is incomplete", "Every rule needs type and tool_name.")
+		}
 		if !typeKnown {
 			continue
 		}
@@ -51,7 +54,8 @@ func (m agentModel) validateRules(diags *diag.Diagnostics) {
 		}
 		for _, node := range rule.toAPI().ChildArgNodes {
 			if known(value) && !slices.Contains(stringsOf(rule.Children), node.Name) {
-				diags.AddAttributeError(at.AtName("child_arg_nodes"), "Arguments for a tool that is not a child", fmt.Sprintf("Add %q to children.", node.Name))
+				diags.AddAttributeError(at.AtName("child_arg_nodes"), "Arguments for a tool that is not a child", fmt.Sprintf(
+					"The name of each entry must be one of children, and %q is not.", node.Name))
 			}
 		}
 	}

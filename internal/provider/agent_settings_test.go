@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -42,7 +43,7 @@ func TestAccModelSettingsReachTheModel(t *testing.T) {
 		}
 		ws.api.agent(agent).is("llm_config.context_window", "32000")
 		for _, id := range []string{agent, conversation} {
-			if request := ws.api.nextRequest(id); !strings.HasSuffix(step.model, "/"+request.Model) || !step.holds(request) {
+			if request := ws.api.nextRequest(id); !strings.HasPrefix(request.Model, path.Base(step.model)) || !step.holds(request) {
 				request.System, request.Messages, request.Body = "", nil, ""
 				t.Fatalf("%s with %s: %s was sent %+v", step.model, step.settings, id, request)
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -75,21 +76,28 @@ func (r *attachmentResource) link(ctx context.Context, from attributeSource, dia
 // ModifyPlan runs again at apply, when the ID of a new agent is known.
 func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() {
+		l := r.link(ctx, req.State, &resp.Diagnostics)
+		resp.Diagnostics.Append(r.declared.noteLeaving(l.agentID, r.ownerOf(ctx, l)))
 		return
 	}
 	l := r.link(ctx, req.Plan, &resp.Diagnostics)
-	owner := r.noun + "_ids"
-	if r.owner != nil {
-		owner = r.owner(ctx, r.providerData, l)
-	}
-	if r.declared.hasExactSet(l.agentID, owner) {
-		resp.Diagnostics.AddAttributeError(path.Root("agent_id"), "The agent already manages this link", fmt.Sprintf(
-			"The agent %s sets %s, which is exact: it and this attachment would undo each other on every apply. "+
-				"Add the %s to %s and remove this resource, or unset %s.", l.agentID, owner, r.noun, owner, owner))
+	if exact := r.declared.exactSets(l.agentID); len(exact) > 0 {
+		if owner := r.ownerOf(ctx, l); slices.Contains(exact, owner) {
+			resp.Diagnostics.AddAttributeError(path.Root("agent_id"), "The agent already manages this link", fmt.Sprintf(
+				"The agent %s sets %s, which is exact: it and this attachment would undo each other on every apply. "+
+					"Add the %s to %s and remove this resource, or unset %s.", l.agentID, owner, r.noun, owner, owner))
+		}
 	}
 	if req.State.Raw.IsNull() && r.beforeAttach != nil {
 		r.beforeAttach(ctx, r.providerData, l, false, &resp.Diagnostics)
 	}
+}
+
+func (r *attachmentResource) ownerOf(ctx context.Context, l link) string {
+	if r.owner != nil {
+		return r.owner(ctx, r.providerData, l)
+	}
+	return r.noun + "_ids"
 }
 
 func (r *attachmentResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

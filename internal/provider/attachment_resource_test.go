@@ -84,6 +84,22 @@ func TestAccEachLinkHasOneOwner(t *testing.T) {
 	}
 	ws.apply(objects + agentConfig("agent") + links).has("2 added, 0 changed")
 	held()
-	ws.apply(objects + agentConfig("agent", "tool_ids = [letta_tool.tool.id]", "block_ids = [letta_block.block.id]"))
+
+	// The state still has the sets, so the agent would not be updated after the attachments go.
+	moved := objects + agentConfig("agent", movedLinks...)
+	ws.planFails(moved).has("would undo tool_ids", "would undo block_ids", "terraform state rm")
+	ws.expect(0, "state", "rm", "letta_agent_tool_attachment.tool", "letta_agent_block_attachment.block")
+	ws.apply(moved)
 	held()
+}
+
+var movedLinks = []string{"tool_ids = [letta_tool.tool.id]", "block_ids = [letta_block.block.id]"}
+
+func TestAccLinksMoveFromAttachmentsToTheAgent(t *testing.T) {
+	t.Parallel()
+	ws := newWorkspace(t)
+	objects := toolConfig("tool", "default_requires_approval = true") + blockConfig("block", "notes", `value = "x"`)
+	ws.apply(objects + agentConfig("agent") + attachmentConfig("tool", "agent", "tool") + attachmentConfig("block", "agent", "block"))
+	ws.apply(objects + agentConfig("agent", movedLinks...)).has("1 changed, 2 destroyed")
+	ws.api.agent(ws.id("letta_agent.agent")).holds("blocks.label", "notes").holds("tool_rules.tool_name", "tool_UNIQ")
 }

@@ -39,8 +39,7 @@ func readToolLinkFaults(ctx context.Context, d *providerData, l link, diags *dia
 }
 
 func toolLinkOwner(ctx context.Context, d *providerData, l link) string {
-	mayClash := d.declared.hasExactSet(l.agentID, "builtin_tools") || d.declared.hasExactSet(l.agentID, "tool_ids")
-	if mayClash && l.objectID != "" && !d.declared.manages(l.objectID) {
+	if l.objectID != "" && !d.declared.manages(l.objectID) {
 		if tool, err := d.client.Tool(ctx, l.objectID); err == nil && tool.Type.Builtin() {
 			return "builtin_tools"
 		}

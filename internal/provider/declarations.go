@@ -1,8 +1,10 @@
 package provider
 
 import (
+	"fmt"
 	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
@@ -13,21 +15,50 @@ type declarations struct {
 }
 
 type (
-	// exactSetNote says that an agent sets an attribute such as tool_ids.
-	exactSetNote struct{ agentID, attribute string }
+	// exactSetsNote holds the attributes such as tool_ids that an agent sets, by its ID.
+	exactSetsNote string
+	// unchangedSetNote says that an agent sets one of them, and that apply will not touch the agent.
+	unchangedSetNote struct{ agentID, attribute string }
+	// leavingNote says that an attachment is to be destroyed whose link that attribute would cover.
+	leavingNote unchangedSetNote
 	// nameNote holds the name or label that a managed tool or block will have, by its ID.
 	nameNote string
 )
 
-func (d *declarations) noteExactSet(agentID types.String, attribute string) {
+func (d *declarations) noteExactSets(agentID types.String, attributes []string) {
 	if isSet(agentID) {
-		d.notes.Store(exactSetNote{agentID.ValueString(), attribute}, true)
+		d.notes.Store(exactSetsNote(agentID.ValueString()), attributes)
 	}
 }
 
-func (d *declarations) hasExactSet(agentID, attribute string) bool {
-	_, noted := d.notes.Load(exactSetNote{agentID, attribute})
-	return noted
+func (d *declarations) exactSets(agentID string) []string {
+	noted, _ := d.notes.Load(exactSetsNote(agentID))
+	attributes, _ := noted.([]string)
+	return attributes
+}
+
+// noteUnchangedSet and noteLeaving are the two sides of a link that moves from an attachment to the
+// agent. They are planned in any order, and whichever comes second reports the clash.
+func (d *declarations) noteUnchangedSet(agentID, attribute string) diag.Diagnostic {
+	d.notes.Store(unchangedSetNote{agentID, attribute}, true)
+	return d.lostLink(agentID, attribute)
+}
+
+func (d *declarations) noteLeaving(agentID, attribute string) diag.Diagnostic {
+	d.notes.Store(leavingNote{agentID, attribute}, true)
+	return d.lostLink(agentID, attribute)
+}
+
+func (d *declarations) lostLink(agentID, attribute string) diag.Diagnostic {
+	_, unchanged := d.notes.Load(unchangedSetNote{agentID, attribute})
+	_, leaving := d.notes.Load(leavingNote{agentID, attribute})
+	if !unchanged || !leaving {
+		return nil
+	}
+	return diag.NewErrorDiagnostic("Destroying an attachment would undo "+attribute, fmt.Sprintf(
+		"The agent %s already has all that its %s lists, so nothing would restore a link that an attachment takes away. "+
+			"Have Terraform forget the attachments instead, with `terraform state rm` or:\n\n"+
+			"  removed {\n    from = <the attachment>\n    lifecycle { destroy = false }\n  }", agentID, attribute))
 }
 
 func (d *declarations) noteName(id, name types.String) {
