@@ -1,11 +1,18 @@
 package client
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"strings"
 )
 
-var runTool = endpoint[runRequest, ToolResult]{method: http.MethodPost, path: "/tools/run", retry: once}
+var (
+	runTool      = endpoint[runRequest, ToolResult]{method: http.MethodPost, path: "/tools/run", retry: once}
+	runAgentTool = endpoint[agentRunRequest, agentRunResult]{method: http.MethodPost, path: "/agents/{agent_id}/tools/{tool_name}/run", retry: once}
+)
 
 type runRequest struct {
 	Name            string          `json:"name"`
@@ -14,6 +21,17 @@ type runRequest struct {
 	JSONSchema      json.RawMessage `json:"json_schema"`
 	PipRequirements []Requirement   `json:"pip_requirements,omitempty"`
 	Args            json.RawMessage `json:"args"`
+}
+
+type agentRunRequest struct {
+	Args json.RawMessage `json:"args"`
+}
+
+type agentRunResult struct {
+	Status string `json:"status"`
+	// Return is null after an error, and otherwise any JSON.
+	Return OptionalJSON `json:"func_return"`
+	Stderr []string     `json:"stderr"`
 }
 
 // ToolResult is what a tool returned. Its text is untrusted.
@@ -26,3 +44,54 @@ type ToolResult struct {
 
 // Succeeded reports whether the tool ran and raised nothing.
 func (r ToolResult) Succeeded() bool { return r.Status == "success" }
+
+// Failure says what went wrong. A traceback ends with the error, so it needs nothing beside it.
+func (r ToolResult) Failure() string {
+	return cmp.Or(strings.TrimSpace(strings.Join(r.Stderr, "\n")), r.Return)
+}
+
+// RunTool runs a tool with no agent. Letta has no route for that by ID, so the source is sent.
+func (c *Client) RunTool(ctx context.Context, tool *Tool, args json.RawMessage) (ToolResult, error) {
+	if reason := tool.needsAgent(); reason != "" {
+		return ToolResult{}, fmt.Errorf("%s; set agent_id to an agent that holds the tool", reason)
+	}
+	return runTool.call(ctx, c, runRequest{
+		Name: tool.Name, SourceCode: tool.SourceCode, SourceType: tool.Language(), JSONSchema: tool.JSONSchema,
+		PipRequirements: tool.PipRequirements, Args: args,
+	})
+}
+
+// needsAgent says why a run from source would not be the run that an agent gets, if it would not.
+func (t *Tool) needsAgent() string {
+	switch {
+	case !t.Type.Custom():
+		return "built-in and MCP tools run only for an agent"
+	case !SameJSON(t.ArgsJSONSchema, nil):
+		return "without an agent, Letta ignores the tool's args_json_schema"
+	case len(t.NpmRequirements) > 0:
+		return "without an agent, Letta ignores the tool's npm_requirements"
+	case SameJSON(t.JSONSchema, nil):
+		return "the tool has no JSON schema to run it by"
+	}
+	return ""
+}
+
+// RunAgentTool runs one of an agent's tools, with its secrets. No model and no rule is involved.
+func (c *Client) RunAgentTool(ctx context.Context, agent *Agent, tool *Tool, args json.RawMessage) (ToolResult, error) {
+	if !agent.holdsTool(tool.ID) {
+		return ToolResult{}, fmt.Errorf("the agent %q does not hold the tool; attach it first, or unset agent_id", agent.Name)
+	}
+	defer c.agentActed()
+	answer, err := runAgentTool.call(ctx, c, agentRunRequest{Args: args}, agent.ID, tool.Name)
+	result := ToolResult{Status: answer.Status, Stderr: answer.Stderr}
+	if json.Unmarshal(answer.Return, &result.Return) != nil {
+		result.Return = string(answer.Return)
+	}
+	return result, err
+}
+
+// agentActed follows anything that lets an agent edit its blocks, which others may share.
+func (c *Client) agentActed() {
+	c.agents.dropAll()
+	c.blocks.dropAll()
+}

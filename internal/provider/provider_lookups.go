@@ -1,6 +1,11 @@
 package provider
 
-import "github.com/hashicorp/terraform-plugin-framework/datasource"
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/action"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+)
 
 func lookupDataSources() []func() datasource.DataSource {
 	return []func() datasource.DataSource{
@@ -10,5 +15,13 @@ func lookupDataSources() []func() datasource.DataSource {
 		newModelsDataSource,
 		newServerDataSource,
 		newToolDataSource,
+	}
+}
+
+func (p *lettaProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{
+		newResetMessagesAction,
+		newRunToolAction,
+		newSendMessageAction,
 	}
 }

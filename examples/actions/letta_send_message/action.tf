@@ -1,0 +1,14 @@
+data "letta_agent" "support" {
+  name = "support"
+}
+
+# terraform apply -invoke=action.letta_send_message.smoke_test
+action "letta_send_message" "smoke_test" {
+  config {
+    agent_id             = data.letta_agent.support.id
+    message              = "Where is order A-1001?"
+    expected_tool        = "lookup_order"
+    max_steps            = 5
+    scratch_conversation = true
+  }
+}
