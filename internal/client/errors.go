@@ -103,6 +103,8 @@ func (c *Client) apiError(ctx context.Context, operation string, resp *http.Resp
 	case status < http.StatusBadRequest:
 		target, _, _ := strings.Cut(resp.Header.Get("Location"), "?")
 		failure.Kind, failure.Detail = ErrNotLetta, redact("a redirect to "+target+", which is not followed", secrets)
+	case body.blamesModel():
+		failure.Kind = ErrModel
 	case status == http.StatusUnauthorized && strings.Contains(strings.ToLower(text), "websocket"):
 		failure.Kind = ErrAppServer
 	case status == http.StatusUnauthorized:

@@ -65,6 +65,9 @@ func fateOf(resp *http.Response, err error) fate {
 	}
 	switch resp.StatusCode {
 	case http.StatusTooManyRequests:
+		if parseErrorBody(bodyOf(resp)).blamesModel() {
+			return uncertain
+		}
 		return notActed
 	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return uncertain
