@@ -12,12 +12,13 @@ import (
 
 var postAgent = endpoint[createAgentRequest, *Agent]{method: http.MethodPost, path: "/agents/", retry: once}
 
+// createAgentRequest has no folders: Letta would compile the prompt before it links their files, and
+// collide with uploads. They are attached afterwards.
 type createAgentRequest struct {
 	agentFields
 	Type             string      `json:"agent_type"`
 	MemoryBlocks     []blockBody `json:"memory_blocks,omitempty"`
 	BlockIDs         []string    `json:"block_ids,omitempty"`
-	FolderIDs        []string    `json:"folder_ids,omitempty"`
 	ToolIDs          []string    `json:"tool_ids,omitempty"`
 	Tools            []string    `json:"tools,omitempty"`
 	IncludeBaseTools bool        `json:"include_base_tools"`
@@ -37,7 +38,7 @@ func (s AgentSpec) createRequest(model Model, marker string) createAgentRequest 
 			EnableSleeptime: ifChanged(false, s.EnableSleeptime), ToolRules: s.Rules, Secrets: s.Secrets,
 		},
 		Type:     cmp.Or(s.Type, DefaultAgentType),
-		BlockIDs: s.BlockIDs, FolderIDs: s.FolderIDs, ToolIDs: s.ToolIDs,
+		BlockIDs: s.BlockIDs, ToolIDs: s.ToolIDs,
 		Tools: s.BuiltinTools, IncludeBaseTools: s.BuiltinTools == nil,
 	}
 	for _, entry := range s.Memory.Blocks {

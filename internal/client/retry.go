@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -70,7 +71,10 @@ func fateOf(resp *http.Response, err error) fate {
 		}
 		return notActed
 	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return uncertain
+		// That 502 is Letta's own verdict on an MCP server, not a gateway's on Letta.
+		if !bytes.Contains(bodyOf(resp), []byte(`"mcp_connection_error"`)) {
+			return uncertain
+		}
 	case http.StatusConflict:
 		// Only a lock conflict passes. It may strike between two steps of a create.
 		if resp.Header.Get("Retry-After") != "" || strings.HasPrefix(parseErrorBody(bodyOf(resp)).text(), "CONFLICT") {
