@@ -5,16 +5,19 @@ CLI ?= terraform
 TESTARGS ?=
 PACKAGES ?= ./...
 REAL_KEYS ?=
+AGENTS ?= .*
 
 BUILD = CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)"
 MIRROR = $(HOME)/.terraform.d/plugins/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
 # Built rather than started with `go run`, which passes on neither signals nor the exit status.
 DEVSERVER = bin/devserver
+GORELEASER = goreleaser=$$($(DEVSERVER) path goreleaser) && VERSION=$(VERSION) "$$goreleaser"
+SIGNING = $(if $(GPG_FINGERPRINT),,--skip sign)
 KEYS = $(if $(filter 1,$(REAL_KEYS)),-real-keys)
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: help build install demo server test test-clis lint docs $(DEVSERVER)
+.PHONY: help build install demo server test test-clis test-race bench lint docs dist release $(DEVSERVER)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -42,12 +45,28 @@ test-clis: ## Run the tests on Terraform 1.15, Terraform 1.11 and OpenTofu
 	$(MAKE) test CLI=terraform-1.11
 	$(MAKE) test CLI=tofu
 
-lint: $(DEVSERVER) ## Run golangci-lint
-	@lint=$$($(DEVSERVER) path golangci-lint) && "$$lint" run $(PACKAGES)
+test-race: ## Run the tests under the race detector, which needs a C compiler
+	$(MAKE) test TESTARGS="-race $(TESTARGS)"
 
-docs: $(DEVSERVER) ## Generate docs/ from the schemas, templates/ and examples/
-	@terraform=$$($(DEVSERVER) path terraform) && \
-	PATH="$$(dirname "$$terraform"):$$PATH" go tool tfplugindocs generate --provider-name letta
+bench: $(DEVSERVER) ## Time the real CLI on fleets of 10, 100 and 1,000 agents (AGENTS=100 for one size)
+	@cli=$$($(DEVSERVER) path $(CLI)) && TF_ACC_TERRAFORM_PATH="$$cli" \
+	exec $(DEVSERVER) run -- go test ./internal/provider -run '^$$' -bench 'Fleet/^$(AGENTS)_agents' -benchtime 1x -timeout 1h
+
+lint: $(DEVSERVER) ## Check the code, the workflows and the release configuration
+	@lint=$$($(DEVSERVER) path golangci-lint) && "$$lint" run $(PACKAGES)
+	@lint=$$($(DEVSERVER) path actionlint) && "$$lint"
+	@$(GORELEASER) check --quiet
+
+docs: $(DEVSERVER) ## Generate docs/ from the schemas, templates/ and examples/, and validate it
+	@terraform=$$($(DEVSERVER) path terraform) && export PATH="$$(dirname "$$terraform"):$$PATH" && \
+	go tool tfplugindocs generate --provider-name letta && go tool tfplugindocs validate --provider-name letta
+
+dist: $(DEVSERVER) ## Build the packages for every platform into dist/ (signed if GPG_FINGERPRINT is set)
+	@$(GORELEASER) release --snapshot --clean $(SIGNING)
+	cp terraform-registry-manifest.json dist/terraform-provider-letta_$(VERSION)_manifest.json
+
+release: $(DEVSERVER) ## Publish the packages of the checked-out tag on GitHub
+	@$(GORELEASER) release --clean $(SIGNING)
 
 $(DEVSERVER):
 	@CGO_ENABLED=0 go build -o $@ ./internal/devserver/cmd/devserver

@@ -38,6 +38,7 @@ func TestMain(m *testing.M) {
 		if err := providerserver.Serve(context.Background(), New("test"), providerserver.ServeOpts{Address: testAddress}); err != nil {
 			log.Fatal(err)
 		}
+		recordUsage()
 		return
 	}
 	code := m.Run()

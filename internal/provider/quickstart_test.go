@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,9 +11,7 @@ import (
 func TestAccQuickstart(t *testing.T) {
 	t.Parallel()
 	ws := newWorkspace(t)
-	if err := os.CopyFS(ws.dir, os.DirFS("../../examples/quickstart")); err != nil {
-		t.Fatal(err)
-	}
+	ws.copyExample("quickstart")
 	ws.writeFile("inspect_sandbox.py", strings.Replace(ws.readFile("inspect_sandbox.py"), "def inspect_sandbox", "def inspect_UNIQ", 1))
 	ws.env = append(ws.env, "E2B_SANDBOX_TEMPLATE_ID="+devserver.TemplateID)
 

@@ -1,0 +1,6 @@
+import {
+  to = letta_sandbox_config.e2b
+  identity = {
+    id = "e2b"
+  }
+}

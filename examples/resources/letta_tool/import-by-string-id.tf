@@ -1,0 +1,4 @@
+import {
+  to = letta_tool.lookup_order
+  id = "lookup_order"
+}

@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+)
+
+const examplesFolder = "../../examples"
+
+// copyExample puts a folder below examples/ in the workspace.
+func (w *workspace) copyExample(folder string) {
+	w.t.Helper()
+	if err := os.CopyFS(w.dir, os.DirFS(filepath.Join(examplesFolder, folder))); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *workspace) remove(name string) {
+	w.t.Helper()
+	if err := os.RemoveAll(filepath.Join(w.dir, name)); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func providerSchemas(t *testing.T) *tfprotov6.GetProviderSchemaResponse {
+	t.Helper()
+	schemas, err := providerserver.NewProtocol6(New("test")())().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	if err != nil || len(schemas.Diagnostics) > 0 {
+		t.Fatalf("the schemas are not valid: %v %v", err, schemas.Diagnostics)
+	}
+	return schemas
+}
+
+// documentedTypes gives each type's schema, by the file that must hold its example.
+func documentedTypes(t *testing.T) map[string]*tfprotov6.Schema {
+	t.Helper()
+	schemas := providerSchemas(t)
+	types := map[string]*tfprotov6.Schema{"provider/provider.tf": schemas.Provider}
+	for name, schema := range schemas.ResourceSchemas {
+		types["resources/"+name+"/resource.tf"] = schema
+	}
+	for name, schema := range schemas.DataSourceSchemas {
+		types["data-sources/"+name+"/data-source.tf"] = schema
+	}
+	for name, schema := range schemas.ListResourceSchemas {
+		types["list-resources/"+name+"/list-resource.tfquery.hcl"] = schema
+	}
+	for name, action := range schemas.ActionSchemas {
+		types["actions/"+name+"/action.tf"] = action.Schema
+	}
+	return types
+}
+
+func TestEverythingIsDocumented(t *testing.T) {
+	for example, schema := range documentedTypes(t) {
+		files := []string{filepath.Base(example)}
+		if strings.HasPrefix(example, "resources/") {
+			files = append(files, "import.sh", "import-by-string-id.tf", "import-by-identity.tf")
+		}
+		for _, file := range files {
+			if _, err := os.Stat(filepath.Join(examplesFolder, filepath.Dir(example), file)); err != nil {
+				t.Error(err)
+			}
+		}
+		if schema.Block.Description == "" {
+			t.Errorf("%s has no description", filepath.Dir(example))
+		}
+		expectDescribed(t, filepath.Dir(example), schema.Block.Attributes)
+	}
+}
+
+var saysUnset = regexp.MustCompile(`(?i)default|unset|needs? it|set either`)
+
+func expectDescribed(t *testing.T, owner string, attributes []*tfprotov6.SchemaAttribute) {
+	t.Helper()
+	for _, attribute := range attributes {
+		if attribute.Description == "" || (attribute.Optional && !saysUnset.MatchString(attribute.Description)) {
+			t.Errorf("%s: %s must say what it is, and what happens when it is unset: %q", owner, attribute.Name, attribute.Description)
+		}
+		if attribute.NestedType != nil {
+			expectDescribed(t, owner+"."+attribute.Name, attribute.NestedType.Attributes)
+		}
+	}
+}
+
+func TestAccExamplesAreValid(t *testing.T) {
+	t.Parallel()
+	cli := newWorkspace(t)
+	cli.copyExample(".")
+	cli.expect(0, "fmt", "-check", "-diff", "-recursive")
+	recent := hasActionsAndQueries(t)
+	for example := range documentedTypes(t) {
+		folder := filepath.Dir(example)
+		t.Run(folder, func(t *testing.T) {
+			ws := newWorkspace(t)
+			validate := []string{"validate"}
+			if strings.HasPrefix(folder, "actions/") || strings.HasPrefix(folder, "list-resources/") {
+				if !recent {
+					t.Skip("this CLI has no actions and no queries")
+				}
+				validate = append(validate, "-query")
+			}
+			if ws.copyExample(folder); folder != "provider" {
+				ws.write("")
+			}
+			// Two imports of one resource cannot stand together, and the one by identity has more to get wrong.
+			if recent {
+				ws.remove("import-by-string-id.tf")
+			} else {
+				ws.remove("import-by-identity.tf")
+			}
+			ws.expect(0, validate...)
+		})
+	}
+}
