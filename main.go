@@ -21,7 +21,7 @@ func main() {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can be used")
 	flag.Parse()
 
-	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{Address: address, Debug: *debug})
+	err := provider.Serve(context.Background(), version, providerserver.ServeOpts{Address: address, Debug: *debug})
 	if err != nil {
 		log.Fatal(err)
 	}
