@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"net/url"
-	"slices"
 )
 
 // where leaves out the objects that do not match. Errors pass.
@@ -37,9 +36,12 @@ type HeldBlock struct {
 	Holders []string
 }
 
-// HeldBlocks is Blocks without those that sleeptime made for itself. A block does not say who holds
-// it, so this reads every agent first.
-func (c *Client) HeldBlocks(ctx context.Context, label string, tags []string) iter.Seq2[HeldBlock, error] {
+// Private reports whether the block belongs to one agent.
+func (b HeldBlock) Private() bool { return len(b.Holders) == 1 }
+
+// HeldBlocks is Blocks without those that sleeptime made for itself, and with only the private or
+// the other ones unless private is nil. A block does not say who holds it, so this reads every agent.
+func (c *Client) HeldBlocks(ctx context.Context, label string, tags []string, private *bool) iter.Seq2[HeldBlock, error] {
 	return func(yield func(HeldBlock, error) bool) {
 		holders, sleeptime, err := c.scanBlockHolders(ctx)
 		if err != nil {
@@ -51,10 +53,9 @@ func (c *Client) HeldBlocks(ctx context.Context, label string, tags []string) it
 				yield(HeldBlock{}, err)
 				return
 			}
-			if sleeptime[block.ID] && len(holders[block.ID]) == 0 {
-				continue
-			}
-			if !yield(HeldBlock{block, slices.Sorted(slices.Values(holders[block.ID]))}, nil) {
+			held := HeldBlock{block, holders[block.ID]}
+			sleeptimeOnly := sleeptime[block.ID] && len(held.Holders) == 0
+			if !sleeptimeOnly && held.Private() == valueOr(private, held.Private()) && !yield(held, nil) {
 				return
 			}
 		}
@@ -78,4 +79,9 @@ func (c *Client) scanBlockHolders(ctx context.Context) (holders map[string][]str
 		}
 	}
 	return holders, sleeptime, nil
+}
+
+// MakesBlocks reports whether the agent has a tool with which it adds blocks to its own memory.
+func (a *Agent) MakesBlocks() bool {
+	return len(a.toolNames(func(tool AttachedTool) bool { return tool.Name == "memory" || tool.Name == "memory_apply_patch" })) > 0
 }

@@ -121,19 +121,6 @@ func (m agentModel) fromAPI(agent *client.Agent, defaults client.ModelSettings) 
 	return m
 }
 
-// importedAgent has the ID sets and the rules, and no memory, so that no learned text is enforced.
-func importedAgent(agent *client.Agent, defaults client.ModelSettings) agentModel {
-	none := stringSet(nil)
-	return agentModel{
-		BuiltinTools: none, ToolIDs: none, BlockIDs: none, FolderIDs: none,
-		ToolRules:        rulesValue([]toolRuleModel{}),
-		Memory:           agentMemory(nil).value(),
-		Secrets:          types.MapNull(types.StringType),
-		RecompilePending: types.BoolValue(false),
-		SandboxMismatch:  types.BoolValue(false),
-	}.fromAPI(agent, defaults)
-}
-
 func refreshedIfSet(prior types.Set, live []string) types.Set {
 	if prior.IsNull() {
 		return prior

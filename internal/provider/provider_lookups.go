@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 )
 
 func lookupDataSources() []func() datasource.DataSource {
@@ -23,5 +24,13 @@ func (p *lettaProvider) Actions(context.Context) []func() action.Action {
 		newResetMessagesAction,
 		newRunToolAction,
 		newSendMessageAction,
+	}
+}
+
+func (p *lettaProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{
+		newAgentList,
+		newBlockList,
+		newToolList,
 	}
 }

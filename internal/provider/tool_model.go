@@ -87,12 +87,17 @@ func (m toolModel) fromAPI(tool *client.Tool) toolModel {
 	if source.IsNull() || m.runnableSource() != tool.SourceCode {
 		source = types.StringValue(tool.SourceCode)
 	}
+	description := types.StringValue(tool.Description)
+	// Generated configuration cannot say "empty", and would plan a change to the derived text.
+	if m.Description.IsNull() && tool.Description == "" {
+		description = types.StringNull()
+	}
 	return toolModel{
 		ID:                      types.StringValue(tool.ID),
 		SourceCode:              source,
 		SourceType:              types.StringValue(tool.Language()),
 		Name:                    types.StringValue(tool.Name),
-		Description:             types.StringValue(tool.Description),
+		Description:             description,
 		JSONSchema:              jsonValue(m.JSONSchema, tool.JSONSchema),
 		ArgsJSONSchema:          jsonValue(m.ArgsJSONSchema, tool.ArgsJSONSchema),
 		Tags:                    stringSet(tool.Tags),
@@ -119,7 +124,7 @@ func importedTool(tool *client.Tool) toolModel {
 			continue
 		}
 		if derived, err := shorter.withDefinition(); err == nil &&
-			derived.Description.Equal(full.Description) && client.SameJSON(jsonOf(derived.JSONSchema), tool.JSONSchema) {
+			(full.Description.IsNull() || derived.Description.Equal(full.Description)) && client.SameJSON(jsonOf(derived.JSONSchema), tool.JSONSchema) {
 			return shorter
 		}
 	}
