@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -45,6 +46,11 @@ type Client struct {
 	tools  *sharedReads[*Tool]
 	blocks *sharedReads[*Block]
 
+	folders    *sharedReads[*Folder]
+	archives   *sharedReads[*Archive]
+	mcpServers *sharedReads[*MCPServer]
+	files      sync.Map // folder ID -> *folderFiles
+
 	builtinTools memo[[]*Tool]
 	toolHolders  memo[map[string][]string]
 	models       memo[[]Model]
@@ -70,6 +76,9 @@ func New(config Config) *Client {
 	c.agents = newSharedReads(c.fetchAgent, c.agentPages(nil))
 	c.tools = newSharedReads(c.fetchTool, c.toolPages(url.Values{"tool_types": {toolTypeCustom, toolTypeMCP}}))
 	c.blocks = newSharedReads(c.fetchBlock, c.blockPages(nil))
+	c.folders = newSharedReads(c.fetchFolder, pagesOf(c, listFolders, nil))
+	c.archives = newSharedReads(c.fetchArchive, pagesOf(c, listArchives, nil))
+	c.mcpServers = newSharedReads(c.fetchMCPServer, c.mcpServerPages())
 	return c
 }
 

@@ -2,7 +2,10 @@ package client
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
+	"slices"
 )
 
 var (
@@ -10,18 +13,73 @@ var (
 	detachFolder = endpoint[none, none]{method: http.MethodPatch, path: "/agents/{agent_id}/folders/detach/{folder_id}", retry: repeatable}
 )
 
-// Folders links agents and folders.
+// Folders links agents and folders. The file tools come with the first folder, and go with the last.
 var Folders = &Relation{
 	InPrompt: true,
 	held: func(_ context.Context, _ *Client, agent *Agent) ([]string, error) {
 		return agent.FolderIDs(), nil
 	},
 	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
-		_, err := attachFolder.call(ctx, c, none{}, agent.ID, id)
-		return err
+		return c.filesOf(id).whileStill(ctx, func() error {
+			err := c.linkFolder(ctx, agent, id)
+			if blockedByOldLinks(err) {
+				return c.reattachFolder(ctx, agent, id)
+			}
+			return err
+		})
 	},
 	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+		if !slices.Contains(agent.FolderIDs(), id) {
+			return nil
+		}
+		return c.filesOf(id).whileStill(ctx, func() error { return c.unlinkFolder(ctx, agent, id) })
+	},
+}
+
+// linkFolder undoes an attach that Letta refuses half-way. No plan could see that its files are missing.
+func (c *Client) linkFolder(ctx context.Context, agent *Agent, id string) error {
+	_, err := attachFolder.call(ctx, c, none{}, agent.ID, id)
+	if !hasStatus(err, http.StatusConflict) && !hasStatus(err, http.StatusInternalServerError) {
+		return err
+	}
+	if failed := c.unlinkFolder(ctx, agent, id); failed != nil {
+		return fmt.Errorf("%s; the folder may be linked without its files, as detaching it failed too: %w", err.Error(), failed)
+	}
+	return err
+}
+
+func (c *Client) unlinkFolder(ctx context.Context, agent *Agent, id string) error {
+	detach := func() error {
 		_, err := detachFolder.call(ctx, c, none{}, agent.ID, id)
 		return ignoreNotFound(err)
-	},
+	}
+	if !agent.EnableSleeptime {
+		return detach()
+	}
+	folder, err := c.folders.fresh(ctx, id)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return c.sparingBlock(ctx, agent, folder.Name, detach)
+}
+
+// sparingBlock hides a block during a folder's detach. Letta deletes a sleeptime agent's block whose
+// label is the folder's name, whoever wrote it and whoever else holds it.
+func (c *Client) sparingBlock(ctx context.Context, agent *Agent, label string, detach func() error) error {
+	block := agent.BlockByLabel(label)
+	if block == nil {
+		return detach()
+	}
+	_, err := detachBlock.call(ctx, c, none{}, agent.ID, block.ID)
+	if err = ignoreNotFound(err); err == nil {
+		err = detach()
+	}
+	graceful, cancel := withGrace(ctx)
+	defer cancel()
+	if _, failed := attachBlock.call(graceful, c, none{}, agent.ID, block.ID); failed != nil {
+		// It is not wrapped: a detach takes ErrNotFound for success.
+		return errors.Join(err, fmt.Errorf("the block %s was set aside so that Letta would not delete it, and must be attached to %s again: %s",
+			block.ID, agent.ID, failed.Error()))
+	}
+	return err
 }

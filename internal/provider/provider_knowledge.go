@@ -3,5 +3,12 @@ package provider
 import "github.com/hashicorp/terraform-plugin-framework/resource"
 
 func knowledgeResources() []func() resource.Resource {
-	return nil
+	return []func() resource.Resource{
+		newAgentArchiveAttachmentResource,
+		newAgentFolderAttachmentResource,
+		newArchiveResource,
+		newFolderFileResource,
+		newFolderResource,
+		newMCPServerResource,
+	}
 }

@@ -1,0 +1,123 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+)
+
+var (
+	getArchive    = endpoint[none, *Archive]{method: http.MethodGet, path: "/archives/{archive_id}", retry: repeatable}
+	listArchives  = endpoint[none, []*Archive]{method: http.MethodGet, path: "/archives/", retry: repeatable}
+	postArchive   = endpoint[ArchiveSpec, *Archive]{method: http.MethodPost, path: "/archives/", retry: once}
+	patchArchive  = endpoint[archivePatch, *Archive]{method: http.MethodPatch, path: "/archives/{archive_id}", retry: repeatable}
+	deleteArchive = endpoint[none, none]{method: http.MethodDelete, path: "/archives/{archive_id}", retry: repeatable}
+	// Paging this list skips rows, so it is read in one piece.
+	listArchiveHolders = endpoint[none, []reference]{
+		method: http.MethodGet, path: "/archives/{archive_id}/agents", retry: repeatable,
+		query: url.Values{"include": {"agent.tags"}, "limit": {"1000000"}},
+	}
+)
+
+// Archive is long-term memory that agents write to and search. Its name is not unique.
+type Archive struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// Embedding is nil for an archive that has none.
+	Embedding *Embedding `json:"embedding_config"`
+}
+
+func (a *Archive) objectID() string { return a.ID }
+
+// ArchiveSpec is what an archive should be. Only a create uses the embedding.
+type ArchiveSpec struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Embedding   string `json:"embedding,omitempty"`
+}
+
+type archivePatch struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+// Archive reads an archive.
+func (c *Client) Archive(ctx context.Context, id string) (*Archive, error) {
+	return c.archives.get(ctx, id)
+}
+
+func (c *Client) fetchArchive(ctx context.Context, id string) (*Archive, error) {
+	return fetchByID(ctx, c, getArchive, id)
+}
+
+// Archives lists the archives that have the name, or all of them for "".
+func (c *Client) Archives(ctx context.Context, name string) iter.Seq2[*Archive, error] {
+	query := url.Values{}
+	if name != "" {
+		query.Set("name", name)
+	}
+	return pagesOf(c, listArchives, query).all(ctx)
+}
+
+// CreateArchive makes an empty archive. What fails part-way is rolled back. If that fails too, it
+// returns the archive along with the error.
+func (c *Client) CreateArchive(ctx context.Context, spec ArchiveSpec) (*Archive, error) {
+	if spec.Embedding != "" {
+		if _, err := c.Embedding(ctx, spec.Embedding); err != nil {
+			return nil, err
+		}
+	}
+	// A create takes no metadata, so the description holds the marker until the ID is known.
+	marked := spec
+	marked.Description = markerKey + "=" + newMarker()
+	created, err := create(ctx, c, createKey(spec.Name, marked.Description), c.findCreatedArchive, func(ctx context.Context) (*Archive, error) {
+		return postArchive.call(ctx, c, marked)
+	})
+	if err != nil {
+		return nil, err
+	}
+	graceful, cancel := withGrace(ctx)
+	defer cancel()
+	if err = c.UpdateArchive(graceful, created.ID, spec); err == nil {
+		created.Description = spec.Description
+		return created, nil
+	}
+	if failed := c.removeArchive(graceful, created.ID); failed != nil {
+		return created, fmt.Errorf("%w; removing the unfinished archive failed too: %s", err, failed.Error())
+	}
+	return nil, err
+}
+
+func (c *Client) findCreatedArchive(ctx context.Context, key string) (*Archive, error) {
+	name, marker := splitCreateKey(key)
+	return pagesOf(c, listArchives, url.Values{"name": {name}}).find(ctx, func(archive *Archive) bool { return archive.Description == marker })
+}
+
+// UpdateArchive sets an archive's name and description. Neither is in a prompt.
+func (c *Client) UpdateArchive(ctx context.Context, id string, spec ArchiveSpec) error {
+	defer c.archives.drop(id)
+	_, err := patchArchive.call(ctx, c, archivePatch{Name: spec.Name, Description: spec.Description}, id)
+	return err
+}
+
+// DeleteArchive deletes an archive with its memories, and takes their count out of its agents' prompts.
+func (c *Client) DeleteArchive(ctx context.Context, id string) error {
+	id, err := confirmID(ctx, id, c.findCreatedArchive)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	holders, err := listArchiveHolders.call(ctx, c, none{}, id)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return c.recompileAfter(ctx, c.removeArchive(ctx, id), idsOf(holders)...)
+}
+
+func (c *Client) removeArchive(ctx context.Context, id string) error {
+	defer c.archives.drop(id)
+	_, err := deleteArchive.call(ctx, c, none{}, id)
+	return ignoreNotFound(err)
+}

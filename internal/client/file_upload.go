@@ -1,0 +1,111 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"path"
+	"time"
+)
+
+var uploadFile = endpoint[stream, *File]{method: http.MethodPost, path: "/folders/{folder_id}/upload", retry: once}
+
+const (
+	firstPoll   = 50 * time.Millisecond
+	longestPoll = 2 * time.Second
+)
+
+// upload sends the content under a name that is free, and waits for Letta to process it.
+// It leaves a processed file or none, or else returns an *UnconfirmedError.
+func (c *Client) upload(ctx context.Context, spec FileSpec, name string) (*File, error) {
+	body, err := formOf(name, spec.Content)
+	if err != nil {
+		return nil, err
+	}
+	find := func(ctx context.Context, name string) (*File, error) {
+		return pagesOf(c, listFiles, nil, spec.FolderID).find(ctx, func(file *File) bool { return file.Name == name })
+	}
+	// Only the name in the query keeps its sub-folders.
+	send := uploadFile.with(url.Values{"name": {name}, "duplicate_handling": {"error"}})
+	file, err := create(ctx, c, name, find, func(ctx context.Context) (*File, error) {
+		return send.call(ctx, c, body, spec.FolderID)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err = c.awaitFile(ctx, spec.FolderID, file); err == nil {
+		return file, nil
+	}
+	graceful, cancel := withGrace(ctx)
+	defer cancel()
+	if failed := c.removeFiles(graceful, spec.FolderID, []*File{file}); failed != nil {
+		return nil, &UnconfirmedError{ID: file.ID, Err: fmt.Errorf("%w; removing the unfinished file failed too: %s", err, failed.Error())}
+	}
+	return nil, err
+}
+
+func (c *Client) awaitFile(ctx context.Context, folderID string, file *File) error {
+	for wait := firstPoll; ; wait = min(wait*3/2, longestPoll) {
+		switch file.Status {
+		case fileCompleted:
+			return nil
+		case fileFailed:
+			return fmt.Errorf("Letta could not process the file: %s", redact(file.Failure, c.secretsOf(nil)))
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return fmt.Errorf("its status was %q: %w", file.Status, err)
+		}
+		next, err := getFile.call(ctx, c, none{}, folderID, file.ID)
+		// A 500 is a file that is gone, or a server that is busy with this one.
+		if hasStatus(err, http.StatusInternalServerError) {
+			next, err = pagesOf(c, listFiles, nil, folderID).find(ctx, func(listed *File) bool { return listed.ID == file.ID })
+		}
+		switch {
+		case err == nil:
+			file = next
+		case errors.Is(err, ErrNotFound):
+			return errors.New("the file was deleted while Letta was processing it")
+		case !hasStatus(err, http.StatusInternalServerError) && !mayHaveActed(err):
+			return err
+		}
+	}
+}
+
+// sizedReader lets a request state its length: some proxies refuse a chunked upload.
+type sizedReader struct {
+	io.Reader
+	size int
+}
+
+func (r sizedReader) Len() int { return r.size }
+
+// formOf wraps content as a multipart form, without holding it in memory.
+func formOf(name string, content *io.SectionReader) (stream, error) {
+	start := make([]byte, 512)
+	read, err := content.ReadAt(start, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return stream{}, err
+	}
+	var frame bytes.Buffer
+	form := multipart.NewWriter(&frame)
+	// With its real type, Letta takes text under any name, such as LICENSE or guide.rst.
+	_, err = form.CreatePart(textproto.MIMEHeader{
+		"Content-Disposition": {multipart.FileContentDisposition("file", url.PathEscape(path.Base(name)))},
+		"Content-Type":        {http.DetectContentType(start[:read])},
+	})
+	headLength := frame.Len()
+	if err := errors.Join(err, form.Close()); err != nil {
+		return stream{}, err
+	}
+	head, tail := frame.Bytes()[:headLength], frame.Bytes()[headLength:]
+	return stream{contentType: form.FormDataContentType(), open: func() (io.Reader, error) {
+		whole := io.MultiReader(bytes.NewReader(head), io.NewSectionReader(content, 0, content.Size()), bytes.NewReader(tail))
+		return sizedReader{whole, frame.Len() + int(content.Size())}, nil
+	}}, nil
+}

@@ -1,0 +1,117 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+)
+
+var deleteFile = endpoint[none, none]{method: http.MethodDelete, path: "/folders/{folder_id}/{file_id}", retry: repeatable}
+
+// FileSpec is what a folder should hold under a name.
+type FileSpec struct {
+	FolderID, Name string
+	// Content is read as it is sent, and may be read several times.
+	Content *io.SectionReader
+	// Timeout bounds the uploads and their processing.
+	Timeout time.Duration
+}
+
+// CreateFile uploads a file and waits until agents can search it, unless its name is in use. A file
+// that fails is removed. If it may remain, the error is an *UnconfirmedError.
+func (c *Client) CreateFile(ctx context.Context, spec FileSpec) (file *File, err error) {
+	if _, err := c.Folder(ctx, spec.FolderID); err != nil {
+		return nil, err
+	}
+	err = c.writeFiles(ctx, spec.FolderID, spec.Name, func(live NamedFiles) error {
+		if err := c.CheckFileName(ctx, spec.FolderID, spec.Name); err != nil {
+			return err
+		}
+		file, err = c.putFile(ctx, spec, live)
+		return err
+	})
+	return file, err
+}
+
+// ReplaceFile gives a name new content. Whatever fails, the folder keeps the old content or the new.
+func (c *Client) ReplaceFile(ctx context.Context, spec FileSpec) (file *File, err error) {
+	err = c.writeFiles(ctx, spec.FolderID, spec.Name, func(live NamedFiles) error {
+		file, err = c.putFile(ctx, spec, live)
+		return err
+	})
+	return file, err
+}
+
+// putFile proves new content under a staged name before it removes the old. Letta cannot update or
+// rename a file, and its own `replace` deletes first.
+func (c *Client) putFile(ctx context.Context, spec FileSpec, live NamedFiles) (file *File, err error) {
+	ctx, cancel := context.WithTimeout(ctx, spec.Timeout)
+	defer cancel()
+	defer func() {
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			err = fmt.Errorf("the file was not processed in time (%s): %w. For a large file or a slow embedding model, raise timeouts", spec.Timeout, err)
+		}
+	}()
+
+	if slices.ContainsFunc(live.Uploads, func(old *File) bool { return old.Status == fileCompleted }) {
+		if err := c.removeFiles(ctx, spec.FolderID, live.Staged); err != nil {
+			return nil, err
+		}
+		staged, err := c.upload(ctx, spec, StagedPrefix+spec.Name)
+		if err != nil {
+			return nil, fmt.Errorf("%w. The folder keeps the old content", err)
+		}
+		live.Staged = []*File{staged}
+	}
+	if err = c.removeFiles(ctx, spec.FolderID, live.Uploads); err == nil {
+		file, err = c.upload(ctx, spec, spec.Name)
+	}
+	if err != nil && len(live.Staged) > 0 {
+		return nil, fmt.Errorf("%w. Until the next apply, agents find the file as %s", err, StagedPrefix+spec.Name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, c.removeFiles(ctx, spec.FolderID, live.Staged)
+}
+
+// DeleteFile removes all that a folder holds under a name, from its agents' prompts too.
+func (c *Client) DeleteFile(ctx context.Context, folderID, name string) error {
+	return c.writeFiles(ctx, folderID, name, func(live NamedFiles) error {
+		return c.removeFiles(ctx, folderID, slices.Concat(live.Uploads, live.Staged))
+	})
+}
+
+// writeFiles runs a write to one name, and then recompiles the folder's agents.
+func (c *Client) writeFiles(ctx context.Context, folderID, name string, write func(live NamedFiles) error) error {
+	files := c.filesOf(folderID)
+	var holders []string
+	err := c.locked(ctx, "file "+folderID+"/"+name, func() error {
+		return files.holding(ctx, 1, func() error {
+			live, err := c.FilesNamed(ctx, folderID, name)
+			if ignoreNotFound(err) != nil {
+				return err
+			}
+			if holders, err = c.folderHolders(ctx, folderID); ignoreNotFound(err) != nil {
+				return err
+			}
+			defer files.written.Store(name, true)
+			return write(live)
+		})
+	})
+	// This needs the agents' locks, which an attach holds while it waits for the writers to end.
+	return c.recompileAfter(ctx, err, holders...)
+}
+
+func (c *Client) removeFiles(ctx context.Context, folderID string, files []*File) error {
+	for _, file := range files {
+		if _, err := deleteFile.call(ctx, c, none{}, folderID, file.ID); ignoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}

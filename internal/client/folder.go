@@ -1,0 +1,212 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+var (
+	getFolder         = endpoint[none, *Folder]{method: http.MethodGet, path: "/folders/{folder_id}", retry: repeatable}
+	listFolders       = endpoint[none, []*Folder]{method: http.MethodGet, path: "/folders/", retry: repeatable}
+	postFolder        = endpoint[createFolderRequest, *Folder]{method: http.MethodPost, path: "/folders/", retry: once}
+	patchFolder       = endpoint[folderBody, none]{method: http.MethodPatch, path: "/folders/{folder_id}", retry: repeatable}
+	deleteFolder      = endpoint[none, none]{method: http.MethodDelete, path: "/folders/{folder_id}", retry: repeatable}
+	listFolderHolders = endpoint[none, []bareID]{method: http.MethodGet, path: "/folders/{folder_id}/agents", retry: repeatable}
+)
+
+// bareID is an element of a list that holds only IDs.
+type bareID string
+
+func (id bareID) objectID() string { return string(id) }
+
+// Folder is a set of files that agents can open and search.
+type Folder struct {
+	ID           string     `json:"id"`
+	Name         string     `json:"name"`
+	Description  string     `json:"description"`
+	Instructions string     `json:"instructions"`
+	Embedding    *Embedding `json:"embedding_config"`
+	Metadata     Metadata   `json:"metadata"`
+}
+
+func (f *Folder) objectID() string { return f.ID }
+
+// FolderSpec is what a folder should be. Only a create uses the embedding.
+type FolderSpec struct {
+	Name, Description, Instructions, Embedding string
+	Metadata                                   map[string]string
+}
+
+type folderBody struct {
+	Name         *string  `json:"name,omitempty"`
+	Description  *string  `json:"description,omitempty"`
+	Instructions *string  `json:"instructions,omitempty"`
+	Metadata     Metadata `json:"metadata,omitzero"`
+}
+
+type createFolderRequest struct {
+	folderBody
+	Embedding string `json:"embedding"`
+}
+
+// FolderNotEmptyError refuses to delete files along with their folder.
+type FolderNotEmptyError struct {
+	Files []string
+}
+
+func (e *FolderNotEmptyError) Error() string {
+	return fmt.Sprintf("the folder still holds %s", someOf(e.Files))
+}
+
+// Folder reads a folder.
+func (c *Client) Folder(ctx context.Context, id string) (*Folder, error) {
+	return c.folders.get(ctx, id)
+}
+
+func (c *Client) fetchFolder(ctx context.Context, id string) (*Folder, error) {
+	return fetchByID(ctx, c, getFolder, id)
+}
+
+// Folders lists every folder.
+func (c *Client) Folders(ctx context.Context) iter.Seq2[*Folder, error] {
+	return pagesOf(c, listFolders, nil).all(ctx)
+}
+
+// FolderByName finds a folder, or returns ErrNotFound.
+func (c *Client) FolderByName(ctx context.Context, name string) (*Folder, error) {
+	// The filter matches a part of a name, as an SQL pattern in which a backslash escapes.
+	query := url.Values{"name": {strings.ReplaceAll(name, `\`, "_")}}
+	return pagesOf(c, listFolders, query).find(ctx, func(folder *Folder) bool { return folder.Name == name })
+}
+
+// CheckFolderName returns a NameTakenError if a folder has the name.
+func (c *Client) CheckFolderName(ctx context.Context, name string) error {
+	folder, err := c.FolderByName(ctx, name)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	return &NameTakenError{Noun: "folder", Name: name, ID: folder.ID}
+}
+
+// CreateFolder makes an empty folder, unless its name is in use.
+func (c *Client) CreateFolder(ctx context.Context, spec FolderSpec) (folder *Folder, err error) {
+	marker := newMarker()
+	request := createFolderRequest{Embedding: spec.Embedding, folderBody: folderBody{
+		Name: &spec.Name, Description: &spec.Description, Instructions: &spec.Instructions, Metadata: markedMetadata(marker, spec.Metadata),
+	}}
+	err = c.locked(ctx, "folder name "+spec.Name, func() error {
+		if err := c.CheckFolderName(ctx, spec.Name); err != nil {
+			return err
+		}
+		if _, err := c.Embedding(ctx, spec.Embedding); err != nil {
+			return err
+		}
+		folder, err = create(ctx, c, createKey(spec.Name, marker), c.findCreatedFolder, func(ctx context.Context) (*Folder, error) {
+			return postFolder.call(ctx, c, request)
+		})
+		return err
+	})
+	return folder, err
+}
+
+func (c *Client) findCreatedFolder(ctx context.Context, key string) (*Folder, error) {
+	name, marker := splitCreateKey(key)
+	folder, err := c.FolderByName(ctx, name)
+	if err == nil && !folder.Metadata.markedBy(marker) {
+		return nil, ErrNotFound
+	}
+	return folder, err
+}
+
+// UpdateFolder changes a folder, and the prompts of the agents that hold it.
+func (c *Client) UpdateFolder(ctx context.Context, id string, spec FolderSpec) error {
+	live, err := c.folders.fresh(ctx, id)
+	if err != nil {
+		return err
+	}
+	patch := folderBody{
+		Name:         ifChanged(live.Name, spec.Name),
+		Description:  ifChanged(live.Description, spec.Description),
+		Instructions: ifChanged(live.Instructions, spec.Instructions),
+	}
+	if metadata := live.Metadata.replaced(spec.Metadata); !metadata.equal(live.Metadata) {
+		patch.Metadata = metadata
+	}
+	if patch.Name != nil {
+		if err := c.CheckFolderName(ctx, spec.Name); err != nil {
+			return err
+		}
+	}
+	var holders []string
+	if patch.Name != nil || patch.Description != nil || patch.Instructions != nil {
+		if holders, err = c.folderHolders(ctx, id); err != nil {
+			return err
+		}
+	} else if patch.Metadata == nil {
+		return nil
+	}
+	_, err = patchFolder.call(ctx, c, patch, id)
+	c.folderWritten(id)
+	return c.recompileAfter(ctx, err, holders...)
+}
+
+// DeleteFolder takes a folder from the agents that hold it, and deletes it. Unless withFiles is set,
+// one that holds files gives a *FolderNotEmptyError.
+func (c *Client) DeleteFolder(ctx context.Context, id string, withFiles bool) error {
+	id, err := confirmID(ctx, id, c.findCreatedFolder)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	if !withFiles {
+		if err := c.checkFolderEmpty(ctx, id); err != nil {
+			return ignoreNotFound(err)
+		}
+	}
+	holders, err := c.folderHolders(ctx, id)
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	// Letta's own delete leaves the file tools on each agent. For a sleeptime agent it deletes the
+	// block that has the folder's name, and fails if there is none.
+	err = forEach(holders, func(agentID string) error {
+		return ignoreNotFound(c.writeAgent(ctx, agentID, func(live *Agent) error { return Folders.detach(ctx, c, live, id) }))
+	})
+	if err == nil {
+		_, err = deleteFolder.call(ctx, c, none{}, id)
+	}
+	c.folderWritten(id)
+	return c.recompileAfter(ctx, ignoreNotFound(err), holders...)
+}
+
+func (c *Client) checkFolderEmpty(ctx context.Context, id string) error {
+	byName, err := c.filesByName(ctx, id)
+	if err != nil || len(byName) == 0 {
+		return err
+	}
+	return &FolderNotEmptyError{Files: slices.Sorted(maps.Keys(byName))}
+}
+
+func (c *Client) folderHolders(ctx context.Context, id string) ([]string, error) {
+	holders, err := pagesOf(c, listFolderHolders, nil, id).collect(ctx)
+	return idsOf(holders), err
+}
+
+func (c *Client) folderWritten(id string) {
+	c.folders.drop(id)
+	c.agents.dropAll()
+}
+
+// someOf lists the first few names for a message.
+func someOf(names []string) string {
+	const shown = 5
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

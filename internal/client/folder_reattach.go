@@ -1,0 +1,70 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A detach only marks an agent's links to the folder's files as deleted. No route shows or revives
+// them, and they make every later attach fail on a constraint. They go only with the files, so the
+// cure is to upload those again.
+
+func blockedByOldLinks(err error) bool {
+	var api *APIError
+	return errors.As(err, &api) && (strings.Contains(api.Detail, "uq_agent_filename") || strings.Contains(api.Detail, "uq_file_agent"))
+}
+
+// reattachFolder renews the files that it can, byte for byte, and attaches again. The caller keeps
+// the folder still.
+func (c *Client) reattachFolder(ctx context.Context, agent *Agent, folderID string) error {
+	byName, err := c.filesByName(ctx, folderID)
+	if err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(byName))
+	renewed := make([]bool, len(names))
+	err = forEach(names, func(name string) (err error) {
+		live := NamedFiles{Uploads: byName[name], Staged: byName[StagedPrefix+name]}
+		renewed[slices.Index(names, name)], err = c.renewFile(ctx, folderID, live)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("uploading the folder's files again, so that the agent can have them back: %w", err)
+	}
+	if err = c.linkFolder(ctx, agent, folderID); !blockedByOldLinks(err) {
+		return err
+	}
+	var left []string
+	for i, name := range names {
+		if !renewed[i] {
+			left = append(left, name)
+		}
+	}
+	if len(left) == 0 {
+		return errors.New("the agent has, or once had, a file of the same name from another folder that was named like this one. Rename this folder")
+	}
+	return fmt.Errorf("Letta cannot give an agent a file that it once held, unless the file is uploaded again, and it does not keep "+
+		"the originals of: %s. Upload those again, and then apply once more. "+
+		"For a letta_folder_file, use `terraform apply -replace=ADDRESS -target=ADDRESS`", someOf(left))
+}
+
+// renewFile leaves alone what it could not put back exactly, such as a PDF.
+func (c *Client) renewFile(ctx context.Context, folderID string, live NamedFiles) (renewed bool, err error) {
+	file := live.Sound()
+	if file == nil || strings.HasPrefix(file.Name, StagedPrefix) {
+		return false, nil
+	}
+	text, exact, err := c.FileText(ctx, folderID, file)
+	if err != nil || !exact {
+		return false, err
+	}
+	defer c.filesOf(folderID).written.Store(file.Name, true)
+	content := io.NewSectionReader(strings.NewReader(text), 0, file.Size)
+	_, err = c.putFile(ctx, FileSpec{FolderID: folderID, Name: file.Name, Content: content, Timeout: DefaultFileTimeout}, live)
+	return err == nil, err
+}

@@ -1,0 +1,15 @@
+package client
+
+import "testing"
+
+func TestFolderContract(t *testing.T) {
+	checkContract(t, getFolder, listFolders, postFolder, patchFolder, deleteFolder, listFolderHolders, listFiles, getFile, uploadFile, deleteFile)
+}
+
+func TestArchiveContract(t *testing.T) {
+	checkContract(t, getArchive, listArchives, postArchive, patchArchive, deleteArchive, listArchiveHolders, attachArchive, detachArchive)
+}
+
+func TestMCPServerContract(t *testing.T) {
+	checkContract(t, getMCPServer, listMCPServers, postMCPServer, patchMCPServer, deleteMCPServer, listMCPTools, refreshMCPTools, tryMCPServer)
+}

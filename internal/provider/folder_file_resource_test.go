@@ -1,0 +1,258 @@
+package provider
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"terraform-provider-letta/internal/client"
+)
+
+// fileConfig declares letta_folder_file.LABEL in letta_folder.docs.
+func fileConfig(label, name string, arguments ...string) string {
+	return fmt.Sprintf("resource \"letta_folder_file\" %q {\nfolder_id = letta_folder.docs.id\nname = %q\n%s\n}\n", label, name, strings.Join(arguments, "\n"))
+}
+
+func (a *lettaAPI) files(folder string) document {
+	a.t.Helper()
+	return a.get("/folders/" + folder + "/files?include_content=true")
+}
+
+// upload adds a file as Letta's own interface does, and waits until that has worked or failed.
+func (a *lettaAPI) upload(folder, name, content string) {
+	a.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	part, _ := form.CreateFormFile("file", name)
+	fmt.Fprint(part, content)
+	_ = form.Close()
+	req, _ := http.NewRequestWithContext(a.t.Context(), http.MethodPost, a.server.URL+"/v1/folders/"+folder+"/upload?name="+url.QueryEscape(name), &body)
+	req.Header.Set("Authorization", "Bearer "+a.server.Password)
+	req.Header.Set("Content-Type", form.FormDataContentType())
+	req.Close = true
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		a.t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	var file struct{ ID string }
+	if err := json.NewDecoder(resp.Body).Decode(&file); err != nil || file.ID == "" {
+		a.t.Fatalf("uploading %s: %s, %v", name, resp.Status, err)
+	}
+	for status := ""; status != "completed" && status != "error"; time.Sleep(50 * time.Millisecond) {
+		status = a.get("/folders/" + folder + "/files/" + file.ID).text("processing_status")
+	}
+}
+
+// fileIsFound has the agent search its files' index for the text.
+func (a *lettaAPI) fileIsFound(agentID, text string) {
+	a.t.Helper()
+	found := a.toolReturn(agentID, fmt.Sprintf(`semantic_search_files {"query": %q}`, strings.ToUpper(text)))
+	if !strings.Contains(found, text) {
+		a.t.Fatalf("the agent did not find %q:\n%s", text, found)
+	}
+}
+
+// pdfOf makes a one-page PDF. Its second line is binary, as in any real one.
+func pdfOf(text string) string {
+	page := fmt.Sprintf("BT /F1 12 Tf 20 100 Td (%s) Tj ET", text)
+	pdf, table := "%PDF-1.4\n%\xe2\xe3\xcf\x00\n", ""
+	for i, object := range []string{
+		"<< /Type /Catalog /Pages 2 0 R >>",
+		"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+		"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+		fmt.Sprintf("<< /Length %d >>\nstream\n%s\nendstream", len(page), page),
+		"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+	} {
+		table += fmt.Sprintf("%010d 00000 n \n", len(pdf))
+		pdf += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	return fmt.Sprintf("%sxref\n0 6\n0000000000 65535 f \n%strailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n", pdf, table, len(pdf))
+}
+
+const filesetConfig = `
+resource "letta_folder_file" "docs" {
+  for_each  = fileset("docs", "**")
+  folder_id = letta_folder.docs.id
+  name      = each.value
+  source    = "docs/${each.value}"
+}
+`
+
+func TestAccFolderFilesFromADirectory(t *testing.T) {
+	t.Parallel()
+	ws := newWorkspace(t)
+	contents := map[string]string{
+		"eu/policy.md": "Parcels cross the Alps.\r\n", "us/policy.md": "Parcels cross the Rockies.", "LICENSE": "Free for all.",
+		`été 100% & "more".txt`: "Café hours.", "guide.rst": "Title\n=====\n", "manual.pdf": pdfOf("Press the green lever."),
+	}
+	for name, content := range contents {
+		ws.writeFile("docs/"+name, content)
+	}
+	proxy := ws.throughProxy()
+	// The agent is attached while the files are uploaded.
+	config := folderConfig("docs") + filesetConfig + agentConfig("agent", testEmbedding, "folder_ids = [letta_folder.docs.id]")
+	ws.write(config)
+	ws.expect(0, "apply", "-auto-approve")
+	if lists := matching(`^GET .*/files$`, proxy.take()); len(lists) != 1 {
+		t.Errorf("the uploads listed the folder %d times, want once", len(lists))
+	}
+	ws.planIsEmpty()
+	if reads := matching(`/files`, proxy.take()); len(reads) != 1 {
+		t.Errorf("the plan read the files with %q, want one list", reads)
+	}
+	folder, agent := ws.id("letta_folder.docs"), ws.id("letta_agent.agent")
+	matchesTheDirectory := func() {
+		t.Helper()
+		files := ws.api.files(folder)
+		for name, content := range contents {
+			file := files.where("", "original_file_name", name).is("processing_status", `"completed"`)
+			if file.text("file_name") != name || (name != "manual.pdf" && file.text("content") != content) {
+				t.Fatalf("%s is %v", name, file.value)
+			}
+		}
+		if len(files.list("")) != len(contents) {
+			t.Fatalf("the folder holds %q", files.texts("original_file_name"))
+		}
+	}
+	matchesTheDirectory()
+	conversation := ws.api.newConversation(agent)
+	ws.api.promptHas(agent, "docs_UNIQ/eu/policy.md", "the Alps", "the Rockies", "green lever")
+	ws.api.fileIsFound(agent, "green lever")
+	if strings.Contains(ws.readFile("terraform.tfstate"), "Parcels") {
+		t.Error("the state holds a source's text")
+	}
+
+	// Neither change alters the size.
+	contents["eu/policy.md"], contents["manual.pdf"] = "Parcels cross the Elbe.\r\n", pdfOf("Press the black lever.")
+	delete(contents, "LICENSE")
+	_ = os.Remove(filepath.Join(ws.dir, "docs", "LICENSE"))
+	ws.writeFile("docs/eu/policy.md", contents["eu/policy.md"])
+	ws.writeFile("docs/manual.pdf", contents["manual.pdf"])
+	ws.repair().has("~ content_sha256", "0 added, 2 changed, 1 destroyed")
+	matchesTheDirectory()
+	ws.api.promptHas(conversation, "the Elbe", "black lever", "!the Alps", "!green lever", "!LICENSE", "!"+client.StagedPrefix)
+
+	remove := func(name string) {
+		ws.api.delete("/folders/" + folder + "/" + ws.api.files(folder).where("", "original_file_name", name).text("id"))
+	}
+	remove("guide.rst")
+	remove("us/policy.md")
+	ws.api.upload(folder, "us/policy.md", "Parcels cross the Prairie.")
+	remove("manual.pdf")
+	ws.api.upload(folder, "manual.pdf", pdfOf("Press the white lever."))
+	ws.api.upload(folder, "eu/policy.md", "A second copy.")
+	ws.repair().has("1 added, 3 changed", `The folder holds 2 files named "eu/policy.md"`)
+	matchesTheDirectory()
+	ws.api.promptHas(agent, "the Rockies", "black lever", "!Prairie", "!second copy")
+
+	// To go back to an agent, a PDF must be uploaded again, and Letta does not have its bytes.
+	ws.api.patch("/agents/"+agent+"/folders/detach/"+folder, "")
+	ws.expect(1, "apply", "-auto-approve").has("the originals of: manual.pdf.", "-replace=ADDRESS")
+	ws.api.agent(agent).holds("sources")
+	ws.expect(0, "apply", "-auto-approve", `-replace=letta_folder_file.docs["manual.pdf"]`, "-target=letta_folder_file.docs")
+	ws.repair().has("0 added, 1 changed")
+	matchesTheDirectory()
+	if held := ws.api.get("/agents/" + agent + "/files").list("files"); len(held) != len(contents) {
+		t.Errorf("the agent holds %d files, want %d", len(held), len(contents))
+	}
+
+	ws.destroy()
+	ws.api.isGone("/folders/" + folder)
+}
+
+func TestAccFolderFileFailuresLoseNothing(t *testing.T) {
+	t.Parallel()
+	ws := newWorkspace(t)
+	proxy := ws.throughProxy()
+	config := func(arguments ...string) string {
+		return folderConfig("docs") + fileConfig("faq", "faq.txt", arguments...)
+	}
+	ws.apply(config(`content = "First."`))
+	folder := ws.id("letta_folder.docs")
+
+	ws.writeFile("same.txt", "First.")
+	proxy.take()
+	ws.apply(config(`source = "same.txt"`, `timeouts = { update = "1m" }`)).lacks("known after apply")
+	if writes := writesIn(proxy.take()); len(writes) > 0 {
+		t.Errorf("the same content from a file sent %q", writes)
+	}
+
+	ws.writeFile("binary.txt", "Sec\x00nd.")
+	ws.writeFile("photo.png", "\x89PNG\r\n\x1a\n\x00")
+	ws.applyFails(config(`source = "binary.txt"`)+fileConfig("new", "new.txt", `source = "binary.txt"`)+
+		fileConfig("photo", "photo.png", `source = "photo.png"`)+fileConfig("absent", "absent.txt", `source = "absent.txt"`)+
+		fileConfig("twin", "faq.txt", `content = "Twin."`)).
+		has("Letta could not process the file", "0x00", "The folder keeps the old content", "Unsupported file type: image/png",
+			"The source does not exist", "no such file", "to = letta_folder_file.<name>", `id = "`+folder+`/faq.txt"`)
+	ws.api.files(folder).holds("content", "First.")
+
+	// Processing never ends, as far as the provider can see.
+	proxy.spoilWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) bool {
+		answer := httptest.NewRecorder()
+		if !strings.Contains(r.URL.Path, "/files/") {
+			return false
+		}
+		forward.ServeHTTP(answer, r)
+		fmt.Fprint(w, strings.Replace(answer.Body.String(), `"completed"`, `"embedding"`, 1))
+		return true
+	})
+	ws.applyFails(config(`content = "Second."`, `timeouts = { update = "2s" }`)).has("not processed in time", "raise timeouts")
+	ws.api.files(folder).holds("content", "First.")
+
+	proxy.spoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if r.URL.Query().Get("name") == "faq.txt" {
+			w.WriteHeader(http.StatusInternalServerError)
+			return true
+		}
+		return false
+	})
+	ws.applyFails(config(`content = "Second."`)).has("agents find the file as terraform-staged/faq.txt")
+	ws.api.files(folder).holds("content", "Second.")
+
+	proxy.spoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if strings.Contains(r.URL.Path, "/files/") {
+			w.WriteHeader(http.StatusInternalServerError)
+			return true
+		}
+		return false
+	})
+	ws.repair().has("0 added, 1 changed")
+	ws.api.files(folder).holds("content", "Second.").holds("file_name", "faq.txt")
+
+	ws.apply(config()).has("0 added, 1 changed")
+	ws.api.files(folder).holds("content", "Second.")
+}
+
+func TestAccFolderFileMistakesSurfaceAtPlan(t *testing.T) {
+	t.Parallel()
+	ws := newWorkspace(t)
+	ws.writeFile("dir/large.txt", "")
+	if err := os.Truncate(filepath.Join(ws.dir, "dir", "large.txt"), client.MaxFileBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	ws.planFails(folderConfig("docs")+fileConfig("empty", "a.txt", `content = ""`)+fileConfig("dir", "b.txt", `source = "dir"`)+
+		fileConfig("large", "c.txt", `source = "dir/large.txt"`)+fileConfig("none", "d.txt")).
+		has("cannot process an empty file", "is not a file", "at most 50 MB", "A new file needs content or source")
+}
+
+func TestFileNames(t *testing.T) {
+	for name, valid := range map[string]bool{
+		"a.md": true, "a/b/c.md": true, ".env.example": true, "a..b": true, strings.Repeat("é", client.MaxFileNameLength): true,
+		"": false, "/a.md": false, "a/": false, "./a.md": false, "a/../b": false, "a\n.md": false,
+		client.StagedPrefix + "a.md": false, strings.Repeat("a", client.MaxFileNameLength+1): false,
+	} {
+		if err := checkFileName(name); (err == nil) != valid {
+			t.Errorf("%q: %v", name, err)
+		}
+	}
+}
