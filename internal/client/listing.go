@@ -85,3 +85,13 @@ func (c *Client) scanBlockHolders(ctx context.Context) (holders map[string][]str
 func (a *Agent) MakesBlocks() bool {
 	return len(a.toolNames(func(tool AttachedTool) bool { return tool.Name == "memory" || tool.Name == "memory_apply_patch" })) > 0
 }
+
+// MatchingFolders lists the folder that has the name, or all of them for "".
+func (c *Client) MatchingFolders(ctx context.Context, name string) iter.Seq2[*Folder, error] {
+	return where(c.Folders(ctx), func(folder *Folder) bool { return name == "" || folder.Name == name })
+}
+
+// MatchingMCPServers lists the MCP server that has the name, or all of them for "".
+func (c *Client) MatchingMCPServers(ctx context.Context, name string) iter.Seq2[*MCPServer, error] {
+	return where(c.MCPServers(ctx), func(server *MCPServer) bool { return name == "" || server.Name == name })
+}

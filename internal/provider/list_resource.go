@@ -33,6 +33,8 @@ type listResource[T any] struct {
 	identify func(object T) (id, displayName string)
 	// imported gives the model that an import of the object reads.
 	imported func(ctx context.Context, c *client.Client, object T) (any, error)
+	// objection, if there is one, says why no configuration should be generated for the object, or "".
+	objection func(object T) string
 }
 
 // listFilter reads a list block's config.
@@ -105,8 +107,8 @@ func (r *listResource[T]) collect(ctx context.Context, req list.ListRequest, dia
 		}
 		result, id := r.result(ctx, req, object, diags)
 		if req.IncludeResource && !diags.HasError() {
-			if faults := check.faults(ctx, result.Resource.Raw); len(faults) > 0 {
-				leftOut = append(leftOut, fmt.Sprintf("%s (%s): %s", result.DisplayName, id, strings.Join(faults, " ")))
+			if reason := r.whyLeftOut(ctx, check, object, result); reason != "" {
+				leftOut = append(leftOut, fmt.Sprintf("%s (%s): %s", result.DisplayName, id, reason))
 				continue
 			}
 		}
@@ -114,8 +116,8 @@ func (r *listResource[T]) collect(ctx context.Context, req list.ListRequest, dia
 	}
 	// Terraform shows one warning of each summary, and one invalid resource would stop the import of all.
 	if len(leftOut) > 0 {
-		diags.AddWarning("Some "+r.plural+" are left out", paragraphs("Letta has stored settings for these that the provider would refuse. "+
-			"They stay as they are, unmanaged. To adopt one, correct it on the server, or import it with a configuration that does.",
+		diags.AddWarning("Some "+r.plural+" are left out", paragraphs("No configuration can be generated for these. They stay as they are, unmanaged. "+
+			"To adopt one, correct it on the server, or import it with a configuration of your own.",
 			paragraphs(leftOut...)))
 	}
 	return results
@@ -133,4 +135,11 @@ func (r *listResource[T]) result(ctx context.Context, req list.ListRequest, obje
 		}
 	}
 	return result, id
+}
+
+func (r *listResource[T]) whyLeftOut(ctx context.Context, check configCheck, object T, result list.ListResult) string {
+	if r.objection != nil && r.objection(object) != "" {
+		return r.objection(object)
+	}
+	return strings.Join(check.faults(ctx, result.Resource.Raw), " ")
 }

@@ -13,6 +13,7 @@ func lookupDataSources() []func() datasource.DataSource {
 		newAgentDataSource,
 		newAgentsDataSource,
 		newBlockDataSource,
+		newFolderDataSource,
 		newModelsDataSource,
 		newServerDataSource,
 		newToolDataSource,
@@ -30,7 +31,10 @@ func (p *lettaProvider) Actions(context.Context) []func() action.Action {
 func (p *lettaProvider) ListResources(context.Context) []func() list.ListResource {
 	return []func() list.ListResource{
 		newAgentList,
+		newArchiveList,
 		newBlockList,
+		newFolderList,
+		newMCPServerList,
 		newToolList,
 	}
 }

@@ -1,0 +1,67 @@
+package provider
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/client"
+)
+
+type folderDataSource struct{ baseDataSource }
+
+type folderData struct {
+	ID           string    `tfsdk:"id"`
+	Name         string    `tfsdk:"name"`
+	Description  string    `tfsdk:"description"`
+	Instructions string    `tfsdk:"instructions"`
+	Embedding    string    `tfsdk:"embedding"`
+	Metadata     types.Map `tfsdk:"metadata"`
+}
+
+func newFolderDataSource() datasource.DataSource {
+	return &folderDataSource{baseDataSource{name: "folder"}}
+}
+
+func (d *folderDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "A folder of documents, found by ID or by name.",
+		Attributes: map[string]schema.Attribute{
+			"id":           lookupID("folder", "source", "name"),
+			"name":         lookupName("The folder's exact name, which is unique on the server."),
+			"description":  computedText("What the model is told that the folder holds."),
+			"instructions": computedText("What the model is told about how to use it."),
+			"embedding":    computedText("The handle of the model that indexes the files."),
+			"metadata":     computedMetadata(),
+		},
+	}
+}
+
+func (d *folderDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	id := attribute[types.String](ctx, req.Config, "id", &resp.Diagnostics)
+	name := attribute[types.String](ctx, req.Config, "name", &resp.Diagnostics)
+	folder, failure := d.find(ctx, id, name.ValueString())
+	if resp.Diagnostics.Append(failure); resp.Diagnostics.HasError() {
+		return
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, folderData{
+		ID: folder.ID, Name: folder.Name, Description: folder.Description, Instructions: folder.Instructions,
+		Embedding: folder.Embedding.HandleOrName(), Metadata: stringMap(folder.Metadata.Text()),
+	})...)
+}
+
+func (d *folderDataSource) find(ctx context.Context, id types.String, name string) (*client.Folder, diag.Diagnostic) {
+	if isSet(id) {
+		folder, err := d.client.Folder(ctx, id.ValueString())
+		return folder, apiError("read folder", id.ValueString(), err)
+	}
+	folder, err := d.client.FolderByName(ctx, name)
+	if errors.Is(err, client.ErrNotFound) {
+		return nil, nameLookup{noun: "folder", attribute: "name", name: name}.noMatch()
+	}
+	return folder, apiError("look up folder", name, err)
+}
