@@ -7,11 +7,12 @@ import (
 )
 
 // ExposedSecrets gives the values that a tool's or a model's output could repeat: the provider's
-// own, the sandbox's variables, and the secrets of the agent, which may be nil.
+// own, the sandbox's variables, and those of the agent and its MCP servers. The agent may be nil.
 func (c *Client) ExposedSecrets(ctx context.Context, agent *Agent) []string {
 	secrets := c.secretsOf(nil)
 	if agent != nil {
 		secrets = slices.AppendSeq(secrets, maps.Values(agent.SecretValues()))
+		secrets = append(secrets, c.mcpSecrets(ctx, agent)...)
 	}
 	// Letta Cloud has no sandbox configuration, which must not stop a run.
 	if row, err := c.sandboxConfigRow(ctx); err == nil {
@@ -21,4 +22,17 @@ func (c *Client) ExposedSecrets(ctx context.Context, agent *Agent) []string {
 		}
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortestSecret })
+}
+
+// mcpSecrets covers every MCP server, since an agent's tools do not say which is theirs.
+func (c *Client) mcpSecrets(ctx context.Context, agent *Agent) (secrets []string) {
+	if !slices.ContainsFunc(agent.Tools, func(tool AttachedTool) bool { return tool.Type == toolTypeMCP }) {
+		return nil
+	}
+	for server, err := range c.MCPServers(ctx) {
+		if err == nil {
+			secrets = append(append(secrets, server.Token), server.secrets()...)
+		}
+	}
+	return secrets
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-// copyAdoptionExample makes the guide's names unique, in the files given, and makes its tool and agent by hand.
+// copyAdoptionExample gives the files unique names to refer to, and makes the guide's tool and agent by hand.
 func (w *workspace) copyAdoptionExample(files ...string) (agentID string) {
 	w.t.Helper()
 	w.copyExample("adopt")
@@ -87,8 +87,6 @@ func TestAccAdoptionGuideWithAnAgentFile(t *testing.T) {
 	ws.writeFile("imports.tf", ws.readFile("import-blocks/imports.tf"))
 	ws.expect(0, "plan", "-generate-config-out=generated.tf")
 	ws.generated("lookup_UNIQ").has("has shipped")
-	// The data source would keep the learned text in the state.
-	ws.expect(0, "apply", "-auto-approve").has("2 imported, 0 added, 0 changed, 0 destroyed")
-	ws.planIsEmpty()
+	ws.adopt(2)
 	ws.api.agent(ws.id("letta_agent.support")).holds("blocks.value", "learned-UNIQ", "Be kind.")
 }

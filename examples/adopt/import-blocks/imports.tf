@@ -1,10 +1,10 @@
-data "letta_agent" "support" {
+data "letta_agents" "support" {
   name = "support"
 }
 
 import {
   to = letta_agent.support
-  id = data.letta_agent.support.id
+  id = one(data.letta_agents.support.ids)
 }
 
 # Tools, folders and MCP servers can be imported by name.
