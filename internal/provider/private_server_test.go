@@ -18,6 +18,7 @@ func TestAccOnAPrivateServer(t *testing.T) {
 		run  func(*testing.T, *workspace)
 	}{
 		{"no E2B key", testServerWithoutE2B},
+		{"bad network", testBadNetwork},
 		{"fleet", testFleetRequests},
 		{"large server", testLargeServerRequests},
 		{"restart", testRestartDuringApply},
