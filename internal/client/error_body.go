@@ -90,3 +90,8 @@ func redact(text string, secrets []string) string {
 	}
 	return text
 }
+
+// Redact is redact for the messages of an App Server.
+func Redact(text string, secrets ...string) string {
+	return redact(text, secrets)
+}

@@ -1,0 +1,187 @@
+package appserver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"terraform-provider-letta/internal/client"
+)
+
+// AgentIDPrefix and a UUID make an agent's ID.
+const AgentIDPrefix = "agent-local"
+
+type (
+	agentKey struct {
+		AgentID string `json:"agent_id"`
+	}
+	agentWrite struct {
+		AgentID string    `json:"agent_id,omitempty"`
+		Body    agentBody `json:"body"`
+	}
+	// agentBody has all that the server keeps. It drops any other field in silence.
+	agentBody struct {
+		Name          string         `json:"name,omitempty"`
+		Description   *string        `json:"description,omitempty"`
+		System        *string        `json:"system,omitempty"`
+		Model         string         `json:"model,omitempty"`
+		ModelSettings *settingsPatch `json:"model_settings,omitempty"`
+		Tags          []string       `json:"tags,omitzero"`
+	}
+	agentSearch struct {
+		Query struct {
+			Tags []string `json:"tags"`
+		} `json:"query"`
+	}
+	agentReply struct {
+		Agent agentRecord `json:"agent"`
+	}
+	agentRecord struct {
+		ID            string         `json:"id"`
+		Name          string         `json:"name"`
+		Description   string         `json:"description"`
+		System        string         `json:"system"`
+		Model         string         `json:"model"`
+		ModelSettings storedSettings `json:"model_settings"`
+		Tags          []string       `json:"tags"`
+	}
+)
+
+var (
+	createAgent   = command[agentWrite, agentReply]{name: "agent_create", retry: once}
+	retrieveAgent = command[agentKey, agentReply]{name: "agent_retrieve"}
+	updateAgent   = command[agentWrite, agentReply]{name: "agent_update"}
+	deleteAgent   = command[agentKey, none]{name: "agent_delete"}
+	listAgents    = command[agentSearch, struct{ Agents []agentRecord }]{name: "agent_list"}
+)
+
+// Agent is an agent as the server has it.
+type Agent struct {
+	ID, Name, Description, System, Model string
+	Settings                             ModelSettings
+	// Tags leaves out the server's own.
+	Tags []string
+}
+
+// AgentSpec is what an agent should be.
+type AgentSpec struct {
+	Name, Description, Model string
+	// System is kept when it is nil.
+	System   *string
+	Settings ModelSettings
+	Tags     []string
+}
+
+// IsReservedTag reports whether a tag is one that the server or a create adds for its own needs.
+func IsReservedTag(tag string) bool {
+	return isServerTag(tag) || strings.HasPrefix(tag, markerPrefix)
+}
+
+// Without the first of these, the agent's memory is off.
+func isServerTag(tag string) bool {
+	return tag == "git-memory-enabled" || tag == "origin:letta-code"
+}
+
+// Agent reads one agent.
+func (c *Client) Agent(ctx context.Context, id string) (*Agent, error) {
+	record, err := c.agentRecord(ctx, id)
+	return record.agent(), err
+}
+
+func (c *Client) agentRecord(ctx context.Context, id string) (agentRecord, error) {
+	if strings.HasPrefix(id, unconfirmedPrefix) {
+		return agentRecord{}, client.ErrUnconfirmed
+	}
+	reply, err := retrieveAgent.call(ctx, c, agentKey{id})
+	if err == nil && reply.Agent.ID != id {
+		err = &Error{Operation: retrieveAgent.name, Detail: "the reply is not the agent " + id, Kind: ErrUnsupported}
+	}
+	return reply.Agent, err
+}
+
+func (r agentRecord) agent() *Agent {
+	return &Agent{
+		ID: r.ID, Name: r.Name, Description: r.Description, System: r.System, Model: r.Model,
+		Settings: r.ModelSettings.effective(), Tags: slices.DeleteFunc(slices.Clone(r.Tags), IsReservedTag),
+	}
+}
+
+// CreateAgent makes exactly one agent, or none.
+func (c *Client) CreateAgent(ctx context.Context, spec AgentSpec) (agent *Agent, err error) {
+	if err := c.CheckModel(ctx, spec.Model, spec.Settings); err != nil {
+		return nil, err
+	}
+	err = creation{
+		send: func(marker string) (string, error) {
+			reply, err := createAgent.call(ctx, c, agentWrite{Body: agentBody{Name: spec.Name, Model: spec.Model, Tags: []string{marker}}})
+			return reply.Agent.ID, err
+		},
+		find: c.agentFinder(ctx),
+		finish: func(id string) (err error) {
+			agent, err = c.UpdateAgent(ctx, id, spec)
+			return err
+		},
+		remove: func(id string) error { return c.DeleteAgent(ctx, id) },
+	}.run(ctx, c)
+	return agent, err
+}
+
+func (c *Client) agentFinder(ctx context.Context) func(marker string) (string, error) {
+	return func(marker string) (string, error) {
+		var search agentSearch
+		search.Query.Tags = []string{marker}
+		reply, err := listAgents.call(ctx, c, search)
+		if i := slices.IndexFunc(reply.Agents, func(r agentRecord) bool { return slices.Contains(r.Tags, marker) }); i >= 0 {
+			return reply.Agents[i].ID, nil
+		}
+		return "", cmp.Or(err, notFound(listAgents.name, "the agent"))
+	}
+}
+
+// UpdateAgent needs no recompile: the server renews every conversation's prompt when the system text changes.
+func (c *Client) UpdateAgent(ctx context.Context, id string, spec AgentSpec) (agent *Agent, err error) {
+	err = c.locked(ctx, id, func(*agentLock) error {
+		live, err := c.agentRecord(ctx, id)
+		if err != nil {
+			return err
+		}
+		settings, err := c.settingsPatch(ctx, live, spec)
+		if err != nil {
+			return err
+		}
+		// Tags are replaced as a whole.
+		tags := append(slices.DeleteFunc(append([]string{}, live.Tags...), func(tag string) bool { return !isServerTag(tag) }), spec.Tags...)
+		write := agentWrite{id, agentBody{
+			Name: spec.Name, Description: &spec.Description, System: spec.System, Model: spec.Model, ModelSettings: settings, Tags: tags,
+		}}
+		reply, err := updateAgent.call(ctx, c, write)
+		// A change of model resets the limits that are sent with it.
+		if err == nil && live.Model != spec.Model {
+			reply, err = updateAgent.call(ctx, c, write)
+		}
+		agent = reply.Agent.agent()
+		return err
+	})
+	return agent, err
+}
+
+// DeleteAgent also deletes the agent's schedules and secrets, which the server would keep. The git
+// repository of its memory stays on the server's disk.
+func (c *Client) DeleteAgent(ctx context.Context, id string) error {
+	id, err := confirmID(id, c.agentFinder(ctx))
+	if err != nil {
+		return ignoreNotFound(err)
+	}
+	// The agent goes last, so that it stays in the state until nothing else is left.
+	return c.locked(ctx, id, func(*agentLock) error {
+		if _, err := deleteSchedules.call(ctx, c, agentKey{id}); err != nil {
+			return err
+		}
+		if err := c.deleteSecrets(ctx, id); err != nil {
+			return err
+		}
+		_, err := deleteAgent.call(ctx, c, agentKey{id})
+		return ignoreNotFound(err)
+	})
+}

@@ -1,0 +1,173 @@
+package appserver
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"terraform-provider-letta/internal/client"
+)
+
+// retryPolicy says whether a request may be sent again when its fate is unknown.
+type retryPolicy int
+
+const (
+	// repeatable requests end in the same state however often they are sent.
+	repeatable retryPolicy = iota
+	// once is for creates: they are sent again only if they surely never arrived.
+	once
+)
+
+const (
+	firstWait   = 250 * time.Millisecond
+	longestWait = 8 * time.Second
+	// maxSilences is low because each one takes the whole timeout.
+	maxSilences = 2
+)
+
+// command is one type of request, with its fields and those of its reply.
+type command[In, Out any] struct {
+	name  string
+	retry retryPolicy
+}
+
+type none struct{}
+
+// secretHolder is a request with values that no error may show.
+type secretHolder interface {
+	secrets() []string
+}
+
+var (
+	missingObject = regexp.MustCompile(`^((Agent|Conversation) \S+|Cron task|Schedule) not found$`)
+	// The agent commits to its memory too, and so may a request whose connection was lost.
+	lockConflict = regexp.MustCompile(`\.lock': File exists|could not lock config file|cannot lock ref|Failed to acquire crons\.lock`)
+	// A failure in git starts with the command, and may hold the warnings of the Node.js that runs its hook.
+	gitNoise = regexp.MustCompile(`(?m)^(Command failed: git |\(node:\d+\) |\(Use .node ).*\n`)
+)
+
+func (cmd command[In, Out]) call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	err = c.retry(ctx, cmd.retry, func(ctx context.Context) error {
+		reply, err := c.exchange(ctx, cmd.name, in)
+		if err != nil {
+			return err
+		}
+		var outcome struct {
+			Success *bool
+			Error   string
+			// execute_command puts its error here.
+			Output string
+		}
+		if json.Unmarshal(reply, &outcome) != nil || outcome.Success == nil || json.Unmarshal(reply, &out) != nil {
+			return &Error{Operation: cmd.name, Detail: "the reply does not have the expected form", Kind: ErrUnsupported}
+		}
+		if !*outcome.Success {
+			return c.refusal(cmd.name, in, cmp.Or(outcome.Error, outcome.Output, "no reason was given"))
+		}
+		return nil
+	})
+	return out, err
+}
+
+func (c *Client) exchange(ctx context.Context, name string, in any) ([]byte, error) {
+	head := envelope{Type: name, RequestID: rand.Text()}
+	request, err := joinObjects(head, in)
+	if err != nil {
+		return nil, err
+	}
+	conn, info, err := c.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Bodies hold secrets and memory, so only the type is logged.
+	tflog.Debug(ctx, "App Server request", map[string]any{"type": name})
+	reply, err := conn.exchange(ctx, head, request)
+	if err == nil {
+		return reply, nil
+	}
+	// A connection can be dead without having closed.
+	conn.retire()
+	failure := c.unreachable(name, err)
+	if failure.mayHaveActed = true; errors.Is(failure, ErrNoReply) {
+		failure.Detail += " (Letta Code " + info.Version + ")"
+	} else {
+		failure.Detail = "the connection was lost: " + failure.Detail
+	}
+	return nil, failure
+}
+
+// joinObjects encodes the fields of several structs as one JSON object.
+func joinObjects(objects ...any) ([]byte, error) {
+	fields := map[string]json.RawMessage{}
+	for _, object := range objects {
+		encoded, err := json.Marshal(object)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal(encoded, &fields); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(fields)
+}
+
+func (c *Client) refusal(name string, in any, text string) error {
+	secrets := []string{c.config.Token}
+	if holder, ok := in.(secretHolder); ok {
+		secrets = append(secrets, holder.secrets()...)
+	}
+	failure := &Error{
+		Operation: name, refusal: text, passing: lockConflict.MatchString(text),
+		Detail: client.Redact(cmp.Or(gitNoise.ReplaceAllString(text, ""), text), secrets...),
+	}
+	if missingObject.MatchString(text) {
+		failure.Kind = client.ErrNotFound
+	}
+	return failure
+}
+
+// retry gives each attempt a deadline: the server never replies to a request that it cannot read.
+func (c *Client) retry(ctx context.Context, policy retryPolicy, attempt func(context.Context) error) error {
+	if c.unusable != nil {
+		return c.unusable
+	}
+	for attempts, silences := 0, 0; ; attempts++ {
+		bounded, cancel := context.WithTimeout(ctx, c.config.Timeout)
+		err := attempt(bounded)
+		cancel()
+		failure, failed := errors.AsType[*Error](err)
+		switch {
+		case !failed || !failure.passing:
+			c.down.Store(false)
+			return err
+		case ctx.Err() != nil:
+			failure.Kind, failure.Detail = ctx.Err(), "interrupted"
+			return err
+		case failure.mayHaveActed && policy == once:
+			return err
+		case errors.Is(err, ErrNoReply):
+			silences++
+		}
+		noAnswer := failure.refusal == ""
+		if attempts >= c.config.MaxRetries || silences >= maxSilences || (noAnswer && c.down.Load()) {
+			c.down.Store(noAnswer)
+			return err
+		}
+		// An interrupt fails the next attempt.
+		pause(ctx, attempts)
+	}
+}
+
+func pause(ctx context.Context, attempt int) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(retryablehttp.DefaultBackoff(firstWait, longestWait, attempt, nil)):
+	}
+}

@@ -1,0 +1,148 @@
+package appserver
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+
+	"github.com/coder/websocket"
+	"github.com/hashicorp/go-version"
+
+	"terraform-provider-letta/internal/client"
+)
+
+const (
+	// TestedVersion is the version of Letta Code that this package is tested with, and the oldest that it accepts.
+	TestedVersion = "0.32.18"
+
+	localBackend    = "local"
+	protocolVersion = 1
+	maxInfoBytes    = 1 << 20
+	infoPath        = "/app-server-info"
+)
+
+// Info is what a server says of itself.
+type Info struct {
+	Backend         string `json:"backend"`
+	Version         string `json:"letta_code_version"`
+	ProtocolVersion int64  `json:"protocol_version"`
+}
+
+// Info describes the server, which it has found to be supported.
+func (c *Client) Info(ctx context.Context) (info Info, err error) {
+	err = c.retry(ctx, repeatable, func(ctx context.Context) (err error) {
+		_, info, err = c.connect(ctx)
+		return err
+	})
+	return info, err
+}
+
+// connect gives the connection that all calls share. It checks the server before it opens one.
+func (c *Client) connect(ctx context.Context) (*connection, Info, error) {
+	if err := c.connecting.Acquire(ctx, 1); err != nil {
+		return nil, Info{}, c.unreachable("connect", err)
+	}
+	defer c.connecting.Release(1)
+	if c.current != nil && c.current.usable() {
+		return c.current, c.info, nil
+	}
+	info, err := c.fetchInfo(ctx)
+	if err != nil {
+		return nil, info, err
+	}
+	if err := info.check(); err != nil {
+		return nil, info, &Error{Operation: "GET " + infoPath, Detail: err.Error(), Kind: ErrUnsupported}
+	}
+	const operation = "open a WebSocket at /ws"
+	socket, resp, err := websocket.Dial(ctx, c.address("/ws"), &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: c.header()}) //nolint:bodyclose // Dial closes it.
+	switch {
+	case err != nil && resp != nil:
+		return nil, info, statusError(operation, resp.StatusCode)
+	case err != nil:
+		return nil, info, c.unreachable(operation, err)
+	}
+	c.current, c.info = newConnection(socket), info
+	return c.current, info, nil
+}
+
+// check looks at the version too, because the protocol's number has stayed the same through a breaking change.
+func (i Info) check() error {
+	running, err := version.NewVersion(i.Version)
+	switch {
+	case err != nil || running.LessThan(version.Must(version.NewVersion(TestedVersion))):
+		return fmt.Errorf("it is Letta Code %q", i.Version)
+	case i.ProtocolVersion != protocolVersion:
+		return fmt.Errorf("Letta Code %s speaks version %d of the protocol, not %d", running, i.ProtocolVersion, protocolVersion)
+	case i.Backend != localBackend:
+		return fmt.Errorf("its backend is %q", i.Backend)
+	}
+	return nil
+}
+
+func (c *Client) fetchInfo(ctx context.Context) (Info, error) {
+	const operation = "GET " + infoPath
+	var info Info
+	status, err := c.get(ctx, infoPath, &info)
+	switch {
+	case err != nil:
+		return info, c.unreachable(operation, err)
+	case status == http.StatusOK && info.Version != "":
+		return info, nil
+	case status == http.StatusUnauthorized || status == http.StatusNotFound:
+		// A V1 server answers this one path without its password.
+		var health struct{ Version, Status string }
+		if status, _ := c.get(ctx, "/v1/health/", &health); status == http.StatusOK && health.Version != "" && health.Status != "" {
+			return info, &Error{Operation: operation, Detail: fmt.Sprintf("%s is Letta %q", c.config.URL.Host, health.Version), Kind: ErrV1Server}
+		}
+	}
+	return info, statusError(operation, status)
+}
+
+// get leaves answer alone unless the body is JSON.
+func (c *Client) get(ctx context.Context, path string, answer any) (status int, err error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.address(path), nil)
+	if err != nil {
+		return 0, err
+	}
+	req.Header = c.header()
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return 0, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxInfoBytes))
+	_ = json.Unmarshal(body, answer)
+	return resp.StatusCode, err
+}
+
+func statusError(operation string, status int) error {
+	failure := &Error{Operation: operation, Detail: fmt.Sprintf("the answer is %d %s", status, http.StatusText(status))}
+	switch status {
+	case http.StatusUnauthorized:
+		failure.Kind = ErrUnauthorized
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		failure.Kind, failure.passing = ErrUnreachable, true
+	default:
+		failure.Kind, failure.Detail = ErrNotAppServer, failure.Detail+", and not what an App Server sends"
+	}
+	return failure
+}
+
+func (c *Client) unreachable(operation string, err error) *Error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &Error{Operation: operation, Detail: fmt.Sprintf("no reply from %s within %s", c.config.URL.Host, c.config.Timeout), Kind: ErrNoReply, passing: true}
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
+	dns, _ := errors.AsType[*net.DNSError](err)
+	lasting := (dns != nil && dns.IsNotFound) || errors.Is(err, http.ErrSchemeMismatch) ||
+		errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError))
+	return &Error{Operation: operation, Detail: client.Redact(err.Error(), c.config.Token), Kind: ErrUnreachable, passing: !lasting}
+}

@@ -1,0 +1,102 @@
+package appserver
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/coder/websocket"
+)
+
+// maxMessageBytes is well above a compiled prompt, the largest reply.
+const maxMessageBytes = 64 << 20
+
+// envelope is what every request and reply has.
+type envelope struct {
+	Type      string `json:"type"`
+	RequestID string `json:"request_id"`
+}
+
+// connection matches the replies on one WebSocket to the requests that wait for them.
+type connection struct {
+	socket *websocket.Conn
+	// closed is closed after failure is set.
+	closed  chan struct{}
+	failure error
+
+	mu      sync.Mutex
+	waiting map[envelope]chan []byte
+	retired bool
+}
+
+func newConnection(socket *websocket.Conn) *connection {
+	socket.SetReadLimit(maxMessageBytes)
+	conn := &connection{socket: socket, closed: make(chan struct{}), waiting: map[envelope]chan []byte{}}
+	go conn.read()
+	return conn
+}
+
+// read also answers the server's pings. Events that nobody waits for are dropped.
+func (conn *connection) read() {
+	for {
+		_, message, err := conn.socket.Read(context.Background())
+		if err != nil {
+			conn.failure = err
+			close(conn.closed)
+			conn.retire()
+			return
+		}
+		var head envelope
+		_ = json.Unmarshal(message, &head)
+		conn.mu.Lock()
+		select {
+		case conn.waiting[head] <- message:
+		default:
+		}
+		conn.mu.Unlock()
+	}
+}
+
+// exchange sends a request, and waits for its reply until ctx ends.
+func (conn *connection) exchange(ctx context.Context, head envelope, request []byte) ([]byte, error) {
+	head.Type += "_response"
+	replies := make(chan []byte, 1)
+	conn.update(func() { conn.waiting[head] = replies })
+	defer conn.update(func() { delete(conn.waiting, head) })
+
+	if err := conn.socket.Write(ctx, websocket.MessageText, request); err != nil {
+		return nil, err
+	}
+	select {
+	case reply := <-replies:
+		return reply, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-conn.closed:
+		if len(replies) > 0 {
+			return <-replies, nil
+		}
+		return nil, conn.failure
+	}
+}
+
+// retire closes the connection as soon as no request waits on it.
+func (conn *connection) retire() {
+	conn.update(func() { conn.retired = true })
+}
+
+func (conn *connection) usable() bool {
+	conn.mu.Lock()
+	defer conn.mu.Unlock()
+	return !conn.retired
+}
+
+func (conn *connection) update(change func()) {
+	conn.mu.Lock()
+	change()
+	finished := conn.retired && len(conn.waiting) == 0
+	conn.mu.Unlock()
+	if finished {
+		_ = conn.socket.CloseNow()
+	}
+}

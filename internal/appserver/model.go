@@ -1,0 +1,132 @@
+package appserver
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"terraform-provider-letta/internal/client"
+)
+
+type (
+	modelsRequest struct {
+		// Force makes the server ask its model providers again.
+		Force bool `json:"force"`
+	}
+	modelsReply struct {
+		Available []string `json:"available_handles"`
+		// A model has an entry for each of its reasoning efforts.
+		Entries []struct {
+			Handle   string `json:"handle"`
+			Settings struct {
+				ContextWindow   *int64 `json:"context_window"`
+				MaxOutputTokens *int64 `json:"max_output_tokens"`
+				ReasoningEffort string `json:"reasoning_effort"`
+			} `json:"updateArgs"`
+		} `json:"entries"`
+	}
+)
+
+var listModels = command[modelsRequest, modelsReply]{name: "list_models"}
+
+// Model is a model that the server offers.
+type Model struct {
+	Handle string
+	// Defaults is what an agent with no settings gets.
+	Defaults ModelSettings
+	efforts  []string
+}
+
+// catalog keeps the list of models for the run.
+type catalog struct {
+	mu     sync.Mutex
+	models []Model
+	// fresh says that the server was made to ask its providers for this list.
+	loaded, fresh bool
+}
+
+func (k *catalog) drop() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.loaded, k.fresh = false, false
+}
+
+// Models lists the models of the providers that the server has a key or an address for. The server
+// keeps that list for five minutes, or until a provider is connected.
+func (c *Client) Models(ctx context.Context) ([]Model, error) {
+	return c.models(ctx, false)
+}
+
+func (c *Client) models(ctx context.Context, fresh bool) ([]Model, error) {
+	k := &c.catalog
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if fresh && !k.fresh {
+		// The reply to a forced request has the handles from before it.
+		if _, err := listModels.call(ctx, c, modelsRequest{Force: true}); err != nil {
+			return nil, err
+		}
+		k.loaded, k.fresh = false, true
+	}
+	if !k.loaded {
+		reply, err := listModels.call(ctx, c, modelsRequest{})
+		if err != nil {
+			return nil, err
+		}
+		k.models, k.loaded = reply.models(), true
+	}
+	return k.models, nil
+}
+
+func (r modelsReply) models() []Model {
+	models := make([]Model, len(r.Available))
+	for i, handle := range r.Available {
+		model := Model{Handle: handle}
+		for _, entry := range r.Entries {
+			if entry.Handle != handle {
+				continue
+			}
+			model.Defaults = ModelSettings{ContextWindow: entry.Settings.ContextWindow, MaxOutputTokens: entry.Settings.MaxOutputTokens}
+			if effort := entry.Settings.ReasoningEffort; effort != "" {
+				model.efforts = append(model.efforts, effort)
+			}
+		}
+		models[i] = model
+	}
+	return models
+}
+
+// Handles gives the models' handles, sorted.
+func Handles(models []Model) []string {
+	handles := make([]string, len(models))
+	for i, model := range models {
+		handles[i] = model.Handle
+	}
+	slices.Sort(handles)
+	return handles
+}
+
+// Model returns a *client.UnknownHandleError for a handle that the server does not offer. The
+// server itself accepts any, and fails at the agent's first message.
+func (c *Client) Model(ctx context.Context, handle string) (Model, error) {
+	var models []Model
+	for _, fresh := range []bool{false, true} {
+		var err error
+		if models, err = c.models(ctx, fresh); err != nil {
+			return Model{}, err
+		}
+		if i := slices.IndexFunc(models, func(model Model) bool { return model.Handle == handle }); i >= 0 {
+			return models[i], nil
+		}
+	}
+	return Model{}, &client.UnknownHandleError{Noun: "model", Handle: handle, Offered: Handles(models)}
+}
+
+// CheckModel is Model, and returns a *client.SettingError for a setting that would have no effect.
+func (c *Client) CheckModel(ctx context.Context, handle string, settings ModelSettings) error {
+	model, err := c.Model(ctx, handle)
+	if err != nil {
+		return err
+	}
+	return model.check(settings)
+}

@@ -1,0 +1,128 @@
+package appserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"terraform-provider-letta/internal/client"
+)
+
+const (
+	// ContextWindowSetting names the one setting that is not a key of model_settings.
+	ContextWindowSetting = "context_window_limit"
+	// The server takes this window for an old default, and reports the model's own if that is larger.
+	legacyContextWindow = 128_000
+	noReasoning         = "none"
+)
+
+// ModelSettings are the settings that reach a model. A nil one has the model's default.
+type ModelSettings struct {
+	ContextWindow   *int64
+	MaxOutputTokens *int64
+	Temperature     *float64
+	ReasoningEffort *string
+}
+
+// storedSettings is an agent's model_settings. Letta's own clients write the effort in four ways.
+type storedSettings struct {
+	ContextWindow   *int64                     `json:"context_window_limit"`
+	MaxTokens       *int64                     `json:"max_tokens"`
+	SamplingParams  map[string]json.RawMessage `json:"sampling_params"`
+	ReasoningEffort *string                    `json:"reasoning_effort"`
+	Effort          *string                    `json:"effort"`
+	Reasoning       *struct {
+		Effort *string `json:"reasoning_effort"`
+	} `json:"reasoning"`
+	Thinking *struct {
+		Type string `json:"type"`
+	} `json:"thinking"`
+}
+
+// settingsPatch names every key, because the server merges it into what it has.
+type settingsPatch storedSettings
+
+func (s storedSettings) effective() ModelSettings {
+	settings := ModelSettings{ContextWindow: s.ContextWindow, MaxOutputTokens: s.MaxTokens, ReasoningEffort: cmp.Or(s.Effort, s.ReasoningEffort)}
+	if s.Reasoning != nil {
+		settings.ReasoningEffort = cmp.Or(s.Reasoning.Effort, settings.ReasoningEffort)
+	}
+	if s.Thinking != nil && s.Thinking.Type == "disabled" && settings.ReasoningEffort != nil {
+		settings.ReasoningEffort = new(noReasoning)
+	}
+	_ = json.Unmarshal(s.SamplingParams["temperature"], &settings.Temperature)
+	return settings
+}
+
+func (c *Client) settingsPatch(ctx context.Context, live agentRecord, spec AgentSpec) (*settingsPatch, error) {
+	model, err := c.Model(ctx, spec.Model)
+	switch {
+	// An agent keeps its model while that model's provider is away.
+	case live.Model == spec.Model && errors.As(err, new(*client.UnknownHandleError)):
+	case err != nil:
+		return nil, err
+	case live.Model != spec.Model || !reflect.DeepEqual(spec.Settings.over(model.Defaults), live.ModelSettings.effective()):
+		if err := model.check(spec.Settings); err != nil {
+			return nil, err
+		}
+	}
+	want := spec.Settings.over(model.Defaults)
+	// The server ignores a top-level temperature.
+	sampling := map[string]json.RawMessage{}
+	if live.Model == spec.Model {
+		maps.Copy(sampling, live.ModelSettings.SamplingParams)
+	}
+	if delete(sampling, "temperature"); want.Temperature != nil {
+		if sampling["temperature"], err = json.Marshal(want.Temperature); err != nil {
+			return nil, err
+		}
+	}
+	return &settingsPatch{ContextWindow: want.ContextWindow, MaxTokens: want.MaxOutputTokens, SamplingParams: sampling, ReasoningEffort: want.ReasoningEffort}, nil
+}
+
+func (s ModelSettings) over(defaults ModelSettings) ModelSettings {
+	s.ContextWindow, s.MaxOutputTokens = cmp.Or(s.ContextWindow, defaults.ContextWindow), cmp.Or(s.MaxOutputTokens, defaults.MaxOutputTokens)
+	return s
+}
+
+// usesOpenAIAPI reports whether the server surely calls a model through one of OpenAI's APIs.
+// No other is sent sampling_params.
+func usesOpenAIAPI(handle string) bool {
+	provider, name, _ := strings.Cut(handle, "/")
+	if provider == "openrouter" {
+		return !strings.Contains(name, "anthropic/")
+	}
+	return slices.Contains([]string{
+		"openai", "azure-openai-responses", "openai-compatible", "ollama", "ollama-cloud", "lmstudio", "llama.cpp",
+		"baseten", "cerebras", "cloudflare-workers-ai", "deepseek", "groq", "huggingface", "moonshotai", "nvidia", "together", "xai", "zai",
+	}, provider)
+}
+
+func (m Model) check(s ModelSettings) error {
+	provider, _, _ := strings.Cut(m.Handle, "/")
+	refuse := func(setting, reason string, values ...any) error {
+		return &client.SettingError{Setting: setting, Reason: fmt.Sprintf(reason, values...)}
+	}
+	reasons := len(m.efforts) > 0 && (s.ReasoningEffort == nil || *s.ReasoningEffort != noReasoning)
+	switch window := m.Defaults.ContextWindow; {
+	case s.Temperature != nil && !usesOpenAIAPI(m.Handle):
+		return refuse("temperature", "The App Server sends a temperature only through OpenAI's API, which %s is not known to use. "+
+			"Remove it, or choose another model.", m.Handle)
+	case s.Temperature != nil && reasons && (provider == "openai" || provider == "azure-openai-responses"):
+		return refuse("temperature", `%s takes no temperature while it reasons. Remove it or, if the model allows, set reasoning_effort = "none".`, m.Handle)
+	case s.ReasoningEffort != nil && len(m.efforts) == 0:
+		return refuse("reasoning_effort", "The App Server does not send reasoning_effort to %s. Remove it, or choose another model.", m.Handle)
+	case s.ReasoningEffort != nil && !slices.Contains(m.efforts, *s.ReasoningEffort):
+		return refuse("reasoning_effort", "%s takes one of these: %s.", m.Handle, strings.Join(m.efforts, ", "))
+	case s.ContextWindow != nil && *s.ContextWindow == legacyContextWindow && window != nil && *window > legacyContextWindow:
+		return refuse(ContextWindowSetting, "The App Server takes exactly %d for an old default, and reports the %d of %s instead. Use another figure, such as %d.",
+			legacyContextWindow, *window, m.Handle, legacyContextWindow-1)
+	}
+	return nil
+}

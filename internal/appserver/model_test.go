@@ -1,0 +1,49 @@
+package appserver
+
+import (
+	"errors"
+	"reflect"
+	"testing"
+
+	"terraform-provider-letta/internal/client"
+	"terraform-provider-letta/internal/devserver"
+)
+
+func TestModelsFollowTheirProvider(t *testing.T) {
+	t.Parallel()
+	// Listing models while another test connects a provider can give a list from before.
+	server := must(devserver.StartAppServer(t.Context(), devserver.Options{}))(t)
+	defer func() { check(t, server.Close()) }()
+	c, ctx := clientFor(t, server.URL, server.Token), t.Context()
+	spec := AgentSpec{Model: "openai-compatible/small", Settings: ModelSettings{Temperature: new(0.5)}}
+	if _, err := c.CreateAgent(ctx, spec); !errors.As(err, new(*client.UnknownHandleError)) {
+		t.Fatalf("got %v", err)
+	}
+
+	// Another client connects it, so this one's list is out of date.
+	c = clientFor(t, server.URL, server.Token)
+	must(c.Models(ctx))(t)
+	connection := ModelProviderSpec{Type: "openai-compatible", BaseURL: server.Model.BaseURL("small"), APIKey: devserver.ModelKey}
+	check(t, clientFor(t, server.URL, server.Token).CreateModelProvider(ctx, connection))
+	agent := must(c.CreateAgent(ctx, spec))(t)
+	if want := (ModelSettings{ContextWindow: new(int64(128_000)), MaxOutputTokens: new(int64(32_000)), Temperature: new(0.5)}); !reflect.DeepEqual(agent.Settings, want) {
+		t.Fatalf("the settings are %+v", agent.Settings)
+	}
+
+	check(t, c.DeleteModelProvider(ctx, connection.Type))
+	spec.Name = "renamed"
+	if agent = must(c.UpdateAgent(ctx, agent.ID, spec))(t); agent.Name != spec.Name || agent.Model != spec.Model {
+		t.Fatalf("without its provider, the agent became %+v", agent)
+	}
+}
+
+func TestTemperatureIsRefusedWhereItHasNoEffect(t *testing.T) {
+	for handle, taken := range map[string]bool{
+		"openai/gpt-4o": true, "ollama/llama3": true, "openrouter/qwen/qwen3": true,
+		"anthropic/claude-haiku-4-5": false, "google/gemini-2.5-pro": false, "openrouter/anthropic/claude-haiku-4.5": false,
+	} {
+		if err := (Model{Handle: handle}).check(ModelSettings{Temperature: new(1.0)}); (err == nil) != taken {
+			t.Errorf("%s: got %v", handle, err)
+		}
+	}
+}
