@@ -8,12 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/client"
 )
 
 // providerData is what everything shares for one run.
 type providerData struct {
 	client   *client.Client
+	app      *appserver.Client
 	sandbox  sandboxRequirement
 	declared declarations
 }

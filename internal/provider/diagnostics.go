@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/client"
 )
 
@@ -38,6 +39,8 @@ func apiError(action, name string, err error) diag.Diagnostic {
 		return diag.NewErrorDiagnostic(nameTaken(taken))
 	case errors.As(err, &handle):
 		return diag.NewAttributeErrorDiagnostic(path.Root(handle.Noun), "Unknown "+handle.Noun, unknownHandle(handle))
+	case errors.As(err, &setting) && setting.Setting == appserver.ContextWindowSetting:
+		return diag.NewAttributeErrorDiagnostic(path.Root(setting.Setting), "The server does not keep this setting", setting.Reason)
 	case errors.As(err, &setting):
 		return diag.NewAttributeErrorDiagnostic(path.Root("model_settings").AtName(setting.Setting), "The model does not take this setting", setting.Reason)
 	case errors.As(err, &mismatch):
@@ -83,7 +86,7 @@ func explain(err error) (summary, nextStep string) {
 	case errors.Is(err, client.ErrNotFound):
 		return "", "Check the ID. If the object was deleted after the plan was made, plan again."
 	}
-	return "", ""
+	return explainAppServer(err)
 }
 
 // whatRemains tells what a failure has left for the next apply.
@@ -119,7 +122,7 @@ func importBlock(resourceName, id string) string {
 
 func unknownHandle(err *client.UnknownHandleError) string {
 	if len(err.Offered) == 0 {
-		return sentence(err.Error()) + " It offers none at all: give the server a model provider's key, or add a letta_model_provider."
+		return sentence(err.Error()) + " It offers none at all: give the server a model provider's key, or add a letta_model_provider (for an App Server, a letta_app_model_provider)."
 	}
 	return sentence(err.Error()) + " The nearest are: " + nearest(err.Handle, err.Offered) + "."
 }

@@ -6,9 +6,15 @@ import (
 )
 
 func appResources() []func() resource.Resource {
-	return nil
+	return []func() resource.Resource{
+		newAppAgentResource,
+		newAppMemoryFileResource,
+		newAppModelProviderResource,
+		newAppScheduleResource,
+		newAppSecretResource,
+	}
 }
 
 func appDataSources() []func() datasource.DataSource {
-	return nil
+	return []func() datasource.DataSource{newAppServerDataSource}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/client"
 )
 
@@ -33,6 +34,7 @@ func (p *lettaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	}
 	data := &providerData{
 		client:  config.client(p.version, &resp.Diagnostics),
+		app:     config.appClient(p.version, &resp.Diagnostics),
 		sandbox: config.sandboxRequirement(&resp.Diagnostics),
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = data, data, data, data
@@ -57,6 +59,35 @@ func (m providerModel) client(version string, diags *diag.Diagnostics) *client.C
 		BaseURL:    base,
 		Password:   password,
 		ProjectID:  m.ProjectID.ValueString(),
+		Headers:    stringMapOf(m.Headers),
+		UserAgent:  "terraform-provider-letta/" + version,
+		RootCAs:    m.rootCAs(diags),
+		Timeout:    m.requestTimeout(diags),
+		MaxRetries: m.maxRetries(),
+	})
+}
+
+func (m providerModel) appClient(version string, diags *diag.Diagnostics) *appserver.Client {
+	if !known(m.AppServerURL, m.AppServerToken, m.Headers, m.CACertPEM) {
+		return appserver.Unusable(client.ErrUnconfigured)
+	}
+	address := setting(m.AppServerURL, "LETTA_APP_SERVER_URL")
+	if address == "" {
+		return appserver.Unusable(appserver.ErrNoAddress)
+	}
+	base, err := appserver.ParseURL(address)
+	if err != nil {
+		diags.AddAttributeError(path.Root("app_server_url"), "Invalid App Server address",
+			fmt.Sprintf("Correct app_server_url, or LETTA_APP_SERVER_URL if it is unset: %s.", err))
+		return nil
+	}
+	token := setting(m.AppServerToken, "LETTA_APP_SERVER_TOKEN")
+	if token != "" {
+		diags.Append(plainTextWarning("app_server_url", "App Server's token", base))
+	}
+	return appserver.New(appserver.Config{
+		URL:        base,
+		Token:      token,
 		Headers:    stringMapOf(m.Headers),
 		UserAgent:  "terraform-provider-letta/" + version,
 		RootCAs:    m.rootCAs(diags),

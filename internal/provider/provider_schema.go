@@ -20,11 +20,14 @@ type providerModel struct {
 	MaxRetries     types.Int64  `tfsdk:"max_retries"`
 	E2BTemplateID  types.String `tfsdk:"e2b_template_id"`
 	RequireE2B     types.Bool   `tfsdk:"require_e2b"`
+	AppServerURL   types.String `tfsdk:"app_server_url"`
+	AppServerToken types.String `tfsdk:"app_server_token"`
 }
 
 func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Manages Letta agents, their tools and their memory.",
+		MarkdownDescription: "Manages Letta agents, their tools and their memory. The `letta_app_*` types use an App Server, " +
+			"and the others a V1 server. Either server can be used without the other.",
 		Attributes: map[string]schema.Attribute{
 			"base_url": schema.StringAttribute{
 				MarkdownDescription: "The V1 server's address. It may have a proxy's path prefix, and end in `/v1`. " +
@@ -37,12 +40,23 @@ func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				Optional:  true,
 				Sensitive: true,
 			},
+			"app_server_url": schema.StringAttribute{
+				MarkdownDescription: "The App Server's address, for the `letta_app_*` types. It starts with `http`, `https`, `ws` or `wss`, " +
+					"may have a proxy's path prefix, and may end in `/ws`. " + appServerSupport + " Defaults to `LETTA_APP_SERVER_URL`, then none.",
+				Optional: true,
+			},
+			"app_server_token": schema.StringAttribute{
+				MarkdownDescription: "The App Server's bearer token. Guard it well: it lets its holder run commands on the server's host. " +
+					"Defaults to `LETTA_APP_SERVER_TOKEN`, then none.",
+				Optional:  true,
+				Sensitive: true,
+			},
 			"project_id": schema.StringAttribute{
 				MarkdownDescription: "The Letta Cloud project, sent as `X-Project-Id`. When unset, the key's default project is used.",
 				Optional:            true,
 			},
 			"headers": schema.MapAttribute{
-				MarkdownDescription: "More headers for every request, such as a proxy's access token. Defaults to none.",
+				MarkdownDescription: "More headers for every request to either server, such as a proxy's access token. Defaults to none.",
 				ElementType:         types.StringType,
 				Optional:            true,
 				Sensitive:           true,
@@ -69,6 +83,7 @@ func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			},
 			"require_e2b": schema.BoolAttribute{
 				MarkdownDescription: "Refuse to create, change, attach or run a tool unless the server runs tools in E2B. " +
+					"On an App Server, which has no E2B, it refuses memory files under `mods/`. " +
 					"The proof costs one sandbox for each plan or apply that involves a tool. " +
 					"Defaults to true when a template is set, and to false otherwise.",
 				Optional: true,

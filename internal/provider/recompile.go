@@ -36,13 +36,21 @@ func (d *providerData) finishRecompiles(ctx context.Context, private privateStat
 	if !errors.As(err, &stale) && len(pending) > 0 {
 		err, pending = errors.Join(err, d.client.Recompile(ctx, pending...)), nil
 	}
-	var stored []byte
 	if errors.As(err, &stale) {
-		stored, _ = json.Marshal(append(pending, stale.AgentIDs...))
+		pending = append(pending, stale.AgentIDs...)
+	}
+	diags.Append(rememberStale(ctx, private, state, pending)...)
+	return err
+}
+
+// rememberStale stores the agents that the next apply must recompile, which may be none.
+func rememberStale(ctx context.Context, private privateState, state *tfsdk.State, agentIDs []string) (diags diag.Diagnostics) {
+	var stored []byte
+	if len(agentIDs) > 0 {
+		stored, _ = json.Marshal(agentIDs)
 		diags.Append(state.SetAttribute(ctx, path.Root("recompile_pending"), true)...)
 	}
-	diags.Append(private.SetKey(ctx, staleAgentsKey, stored)...)
-	return err
+	return append(diags, private.SetKey(ctx, staleAgentsKey, stored)...)
 }
 
 // recompilePending gives Read the value that puts a remembered recompile in the plan.

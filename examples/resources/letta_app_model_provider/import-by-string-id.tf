@@ -1,0 +1,4 @@
+import {
+  to = letta_app_model_provider.anthropic
+  id = "anthropic"
+}
