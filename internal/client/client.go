@@ -54,6 +54,7 @@ type Client struct {
 	builtinTools memo[[]*Tool]
 	toolHolders  memo[map[string][]string]
 	models       memo[[]Model]
+	providers    memo[[]*ModelProvider]
 	embeddings   memo[[]Embedding]
 	probe        memo[probeOutcome]
 	template     memo[string]

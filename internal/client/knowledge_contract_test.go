@@ -13,3 +13,7 @@ func TestArchiveContract(t *testing.T) {
 func TestMCPServerContract(t *testing.T) {
 	checkContract(t, getMCPServer, listMCPServers, postMCPServer, patchMCPServer, deleteMCPServer, listMCPTools, refreshMCPTools, tryMCPServer)
 }
+
+func TestModelProviderContract(t *testing.T) {
+	checkContract(t, listProviders, postProvider, patchProvider, refreshProvider, deleteProvider, checkProvider)
+}

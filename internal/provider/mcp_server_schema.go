@@ -106,17 +106,24 @@ func (r *mcpServerResource) ValidateConfig(ctx context.Context, req resource.Val
 
 // checkMCPURL catches the usual cases of what Letta refuses. It has no setting that allows them.
 func checkMCPURL(text string) error {
-	address, err := url.Parse(text)
-	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "" {
-		return errors.New("the URL must start with https:// or http:// and name a host")
+	host, err := hostOfURL(text)
+	if err != nil {
+		return err
 	}
-	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
 	ip, err := netip.ParseAddr(host)
 	if host == "localhost" || (err == nil && (ip.IsPrivate() || !ip.IsGlobalUnicast())) ||
 		slices.ContainsFunc([]string{".local", ".localdomain", ".home.arpa", ".svc"}, func(suffix string) bool { return strings.HasSuffix(host, suffix) }) {
 		return fmt.Errorf(`Letta refuses MCP servers at private addresses, such as %s. Use a public address, or type = "stdio"`, host)
 	}
 	return nil
+}
+
+func hostOfURL(text string) (string, error) {
+	address, err := url.Parse(text)
+	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Hostname() == "" {
+		return "", errors.New("the URL must start with https:// or http:// and name a host")
+	}
+	return strings.TrimSuffix(strings.ToLower(address.Hostname()), "."), nil
 }
 
 func checkMCPArgument(argument string) error {

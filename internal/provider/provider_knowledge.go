@@ -10,5 +10,6 @@ func knowledgeResources() []func() resource.Resource {
 		newFolderFileResource,
 		newFolderResource,
 		newMCPServerResource,
+		newModelProviderResource,
 	}
 }
