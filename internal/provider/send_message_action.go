@@ -59,7 +59,7 @@ func (a *sendMessageAction) Schema(_ context.Context, _ action.SchemaRequest, re
 			},
 			"scratch_conversation": schema.BoolAttribute{
 				MarkdownDescription: "Talk in a new conversation, with copies of the agent's blocks, and delete it afterwards. The agent's history and " +
-					"blocks stay as they were. What its tools do elsewhere, as in archival memory, still happens, and a sleeptime companion may read the exchange. " +
+					"blocks stay as they were, unless a sleeptime companion learns from the exchange. What its tools do elsewhere, as in archival memory, still happens. " +
 					"Agent types older than `letta_v1_agent` cannot do this, and are refused. Defaults to false: the message joins the agent's history.",
 				Optional: true,
 			},
