@@ -31,6 +31,8 @@ def run_python(code: str) -> Event:
     if tree.body and isinstance(tree.body[-1], ast.Expr):
         keep = ast.Assign([ast.Name("_", ast.Store())], tree.body[-1].value)
         tree.body[-1] = ast.copy_location(keep, tree.body[-1])
+    # A Jupyter kernel compiles each statement on its own, so such an import may follow Letta's.
+    tree.body.sort(key=lambda node: not (isinstance(node, ast.ImportFrom) and node.module == "__future__"))
     cell = compile(ast.fix_missing_locations(tree), CELL, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     outcome = eval(cell, vars(module))
     if inspect.iscoroutine(outcome):

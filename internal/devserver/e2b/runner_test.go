@@ -42,6 +42,7 @@ func TestRunner(t *testing.T) {
 	}{
 		{"output", "", "import sys\nprint('é')\nprint('b', file=sys.stderr)\n1 + 1", []event{{Type: "stdout", Text: "é\n"}, {Type: "stderr", Text: "b\n"}, result("2")}},
 		{"await", "", "import asyncio\nawait asyncio.sleep(0, 'woke')", []event{result("woke")}},
+		{"a late import from __future__", "", "import sys\nfrom __future__ import annotations\ndef f(a: Later): pass\nf.__annotations__", []event{result("{'a': 'Later'}")}},
 		{"error", "", "raise KeyError(1)", []event{{Type: "error", Name: "KeyError", Value: "1"}}},
 		{"exit", "", "raise SystemExit(3)", []event{{Type: "error", Name: "SystemExit", Value: "3"}}},
 		{"variables", "", "import os\nos.getenv('GIVEN'), os.getenv('USERS_OWN_KEY')", []event{result("('yes', None)")}},
