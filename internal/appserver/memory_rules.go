@@ -20,6 +20,8 @@ var (
 	// These two are the patterns of the server's pre-commit hook.
 	checkedMarkdown = regexp.MustCompile(`^(memory/)?(system|reference)/.*\.md$`)
 	flatSkill       = regexp.MustCompile(`^(memory/)?skills/[^/]+\.md$`)
+
+	replacementPattern = regexp.MustCompile("\\$[$&'`]")
 )
 
 // IsMod reports whether a path is under mods/, where code runs in the server's own process.
@@ -76,6 +78,15 @@ func CheckContent(path, content string) error {
 		return errors.New("the frontmatter has no end. Close it with a line that is exactly ---")
 	}
 	return checkFrontmatter(lines[1 : 1+length])
+}
+
+// Garbled returns the first part of a text that would not reach the model as it is, or "". The server
+// puts memory into the prompt with JavaScript's replaceAll, which takes these for patterns.
+func Garbled(path, content string) string {
+	if !strings.HasPrefix(path, "system/") {
+		return ""
+	}
+	return replacementPattern.FindString(content)
 }
 
 // checkFrontmatter goes line by line, as the server does. It is not YAML.

@@ -106,6 +106,10 @@ func (m appMemoryFileModel) checkText() diag.Diagnostic {
 	if err := appserver.CheckContent(m.Path.ValueString(), text.ValueString()); err != nil {
 		return diag.NewAttributeErrorDiagnostic(at, "Invalid memory file", fmt.Sprintf("In %s, %s.", m.Path.ValueString(), err))
 	}
+	if part := appserver.Garbled(m.Path.ValueString(), text.ValueString()); part != "" {
+		return diag.NewAttributeWarningDiagnostic(at, "The model will not get this text as it is", fmt.Sprintf(
+			"The server stores %s exactly, but replaces the %s in it when it builds the prompt. Put a space after the dollar sign.", m.Path.ValueString(), part))
+	}
 	return nil
 }
 

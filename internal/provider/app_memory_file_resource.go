@@ -56,7 +56,7 @@ func (r *appMemoryFileResource) Read(ctx context.Context, req resource.ReadReque
 		resp.Diagnostics.Append(rememberStale(ctx, resp.Private, &resp.State, nil)...)
 		if state.agentOwned() && !state.ID.IsNull() {
 			resp.Diagnostics.AddWarning("Learned memory is left on the server", fmt.Sprintf(
-				"The agent %s was deleted. The text of %s is still in its memory's git repository, in the server's ~/.letta.", agentID, name))
+				"The agent %s was deleted. The text of %s is still in its memory's git repository, in the server's ~/.letta/lc-local-backend/memfs.", agentID, name))
 		}
 	}
 	if readFailed(ctx, resp, "memory file", name, err) {

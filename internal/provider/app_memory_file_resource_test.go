@@ -21,10 +21,11 @@ func TestAccAppMemoryFileLifecycle(t *testing.T) {
 	config := func(text string) string {
 		return appAgentConfig("agent") + appFileConfig("policy", policy, contentOf("content", text))
 	}
-	ws.apply(config("First text."))
+	ws.apply(config("First text. It costs $$5.")).has("replaces the $$ in it")
 	agent := ws.id("letta_app_agent.agent")
 	ws.resource("letta_app_memory_file.policy").is("id", fmt.Sprintf(`"%s/%s"`, agent, policy)).is("deletion_protection", "false")
 	conversations := []appConversation{app.defaultConversation(agent), app.newConversation(agent)}
+	conversations[0].promptHas("First text. It costs $5.")
 
 	skillText := "---\nname: refunds\ndescription: Refund an order of UNIQ\n---\nAsk first. é\n"
 	ws.apply(config("Second text.") + appFileConfig("skill", skill, fmt.Sprintf("content = %q", skillText))).has("1 added, 1 changed")
