@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 var (
@@ -36,7 +37,13 @@ type MCPConnection struct {
 }
 
 func (c MCPConnection) secrets() []string {
-	return slices.AppendSeq(slices.Collect(maps.Values(c.Headers)), maps.Values(c.Env))
+	secrets := slices.Collect(maps.Values(c.Env))
+	for _, value := range c.Headers {
+		// An error may quote a token without its "Bearer".
+		_, token, _ := strings.Cut(value, " ")
+		secrets = append(secrets, value, token)
+	}
+	return secrets
 }
 
 // MCPServerSpec is what an MCP server should be. Its name and type never change.

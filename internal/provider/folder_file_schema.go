@@ -60,12 +60,18 @@ func (r *folderFileResource) Schema(ctx context.Context, _ resource.SchemaReques
 			},
 			"file_id":           schema.StringAttribute{MarkdownDescription: "Letta's ID of the file. It changes with each upload.", Computed: true},
 			"recompile_pending": recompilePendingAttribute(),
-			"timeouts": timeouts.Attributes(ctx, timeouts.Opts{
-				Create: true, CreateDescription: "How long the upload and its processing may take, such as `\"90s\"`. Defaults to 20 minutes.",
-				Update: true, UpdateDescription: "The same for both uploads of an update together. Defaults to 20 minutes.",
-			}),
+			"timeouts":          fileTimeoutsAttribute(ctx),
 		},
 	}
+}
+
+func fileTimeoutsAttribute(ctx context.Context) schema.Attribute {
+	attribute, _ := timeouts.Attributes(ctx, timeouts.Opts{
+		Create: true, CreateDescription: "How long the upload and its processing may take, such as `\"90s\"`. Defaults to 20 minutes.",
+		Update: true, UpdateDescription: "The same for both uploads of an update together. Defaults to 20 minutes.",
+	}).(schema.SingleNestedAttribute)
+	attribute.MarkdownDescription = "How long to wait for Letta. A file that takes longer is removed, and the apply fails. Defaults to 20 minutes."
+	return attribute
 }
 
 func checkFileName(name string) error {

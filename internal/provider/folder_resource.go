@@ -35,7 +35,7 @@ func newFolderResource() resource.Resource {
 func (r *folderResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A folder of documents that agents can open and search. Fill it with `letta_folder_file`, and give it to an agent " +
-			"with `folder_ids` or `letta_agent_folder_attachment`. Letta Cloud has retired folders.",
+			"with `folder_ids` or `letta_agent_folder_attachment`. To search it, the agent needs the same `embedding`. Letta Cloud has retired folders.",
 		Attributes: map[string]schema.Attribute{
 			"id": idAttribute("The folder's ID, which starts with `source-`."),
 			"name": schema.StringAttribute{

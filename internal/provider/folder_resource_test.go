@@ -116,12 +116,19 @@ func TestAccFolderSparesTheBlockOfASleeptimeAgent(t *testing.T) {
 	t.Parallel()
 	ws := newWorkspace(t)
 	agent := agentConfig("agent", testEmbedding, "enable_sleeptime = true", `memory = { docs_UNIQ = { initial_value = "Learned text." } }`)
-	folders := folderConfig("docs") + folderConfig("plain")
-	ws.apply(agent + folders + attachmentConfig("folder", "agent", "docs") + attachmentConfig("folder", "agent", "plain"))
+	folders := folderConfig("docs") + strings.Replace(folderConfig("plain"), "3-small", "3-large", 1)
+	ws.apply(agent + folders + attachmentConfig("folder", "agent", "docs") + attachmentConfig("folder", "agent", "plain")).
+		has(`to work in the folder "plain_UNIQ"`).lacks(`to work in the folder "docs_UNIQ"`)
 	agentID, docs, plain := ws.id("letta_agent.agent"), ws.id("letta_folder.docs"), ws.id("letta_folder.plain")
 
+	// A message would wake the companion, which is slow.
+	keepsTheBlock := func() {
+		t.Helper()
+		ws.api.agent(agentID).holds("sources").where("blocks", "label", "docs_UNIQ").is("value", `"Learned text."`)
+	}
+
 	ws.apply(agent + folders)
-	ws.api.promptHas(agentID, "Learned text.", "!<directory")
+	keepsTheBlock()
 
 	// Letta's own delete would take the block with one folder, and fail for the other.
 	ws.api.patch("/agents/"+agentID+"/folders/attach/"+docs, "")
@@ -129,6 +136,6 @@ func TestAccFolderSparesTheBlockOfASleeptimeAgent(t *testing.T) {
 	ws.apply(agent)
 	ws.api.isGone("/folders/" + docs)
 	ws.api.isGone("/folders/" + plain)
-	ws.api.promptHas(agentID, "Learned text.", "!<directory")
+	keepsTheBlock()
 	ws.destroy()
 }

@@ -1,0 +1,2 @@
+# By ID, as names are not unique.
+terraform import letta_archive.cases archive-8d1f4b63-0c7e-4a29-b5d3-2f6a9c0e7b48

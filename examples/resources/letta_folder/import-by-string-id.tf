@@ -1,0 +1,4 @@
+import {
+  to = letta_folder.handbook
+  id = "handbook"
+}

@@ -1,0 +1,4 @@
+import {
+  to = letta_mcp_server.tickets
+  id = "tickets"
+}

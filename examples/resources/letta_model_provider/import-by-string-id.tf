@@ -1,0 +1,4 @@
+import {
+  to = letta_model_provider.team
+  id = "team-anthropic"
+}
