@@ -52,6 +52,7 @@ func (r *agentResource) Create(ctx context.Context, req resource.CreateRequest, 
 	plan.SecretsRevision = appliedRevision(plan.SecretsRevision, types.Int64Null(), spec.Secrets != nil)
 	plan = plan.applied(agent)
 	r.declared.noteExactSets(plan.ID, config.exactSets())
+	resp.Diagnostics.Append(r.unsearchableFolders(ctx, agent, spec.FolderIDs)...)
 	resp.Diagnostics.Append(save(ctx, plan, &resp.State, resp.Identity)...)
 }
 
@@ -112,6 +113,9 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	plan.SecretsRevision = appliedRevision(plan.SecretsRevision, state.SecretsRevision, spec.Secrets != nil)
 	resp.Diagnostics.Append(save(ctx, plan.applied(agent), &resp.State, resp.Identity)...)
+	if !plan.FolderIDs.Equal(state.FolderIDs) || !plan.Embedding.Equal(state.Embedding) {
+		resp.Diagnostics.Append(r.unsearchableFolders(ctx, agent, agent.FolderIDs())...)
+	}
 	// Other changes and detaches are done, but the apply must not claim that the mismatch is repaired.
 	if state.SandboxMismatch.ValueBool() && len(plan.ToolIDs.Elements()) > 0 {
 		resp.Diagnostics.Append(r.requireSandbox(ctx, "run the tools of agent", name))

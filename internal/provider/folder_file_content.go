@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 
 	"terraform-provider-letta/internal/client"
 )
@@ -49,11 +52,25 @@ func (m folderFileModel) withContent(use func(content *io.SectionReader, digest 
 	case size > client.MaxFileBytes:
 		return fmt.Errorf("the content has %d bytes, and Letta processes at most %d MB. Split it", size, client.MaxFileBytes>>20)
 	}
-	digest, err := digestOf(io.NewSectionReader(data, 0, size))
+	var whole io.Reader = io.NewSectionReader(data, 0, size)
+	if !isPDF(data) {
+		// Letta would replace each bad byte, and say nothing.
+		whole = transform.NewReader(whole, encoding.UTF8Validator)
+	}
+	digest, err := digestOf(whole)
+	if errors.Is(err, encoding.ErrInvalidUTF8) {
+		return errors.New("the content is neither UTF-8 text nor a PDF, and Letta reads nothing else. Convert it, or leave it out")
+	}
 	if err == nil {
 		use(io.NewSectionReader(data, 0, size), digest)
 	}
 	return err
+}
+
+func isPDF(data io.ReaderAt) bool {
+	start := make([]byte, 1024)
+	read, _ := data.ReadAt(start, 0)
+	return bytes.Contains(start[:read], []byte("%PDF-"))
 }
 
 func digestOf(content io.Reader) (types.String, error) {

@@ -188,9 +188,8 @@ func TestAccFolderFileFailuresLoseNothing(t *testing.T) {
 	}
 
 	ws.writeFile("binary.txt", "Sec\x00nd.")
-	ws.writeFile("photo.png", "\x89PNG\r\n\x1a\n\x00")
 	ws.applyFails(config(`source = "binary.txt"`)+fileConfig("new", "new.txt", `source = "binary.txt"`)+
-		fileConfig("photo", "photo.png", `source = "photo.png"`)+fileConfig("absent", "absent.txt", `source = "absent.txt"`)+
+		fileConfig("photo", "photo.png", `source = "binary.txt"`)+fileConfig("absent", "absent.txt", `source = "absent.txt"`)+
 		fileConfig("twin", "faq.txt", `content = "Twin."`)).
 		has("Letta could not process the file", "0x00", "The folder keeps the old content", "Unsupported file type: image/png",
 			"The source does not exist", "no such file", "to = letta_folder_file.<name>", `id = "`+folder+`/faq.txt"`)
@@ -237,12 +236,13 @@ func TestAccFolderFileMistakesSurfaceAtPlan(t *testing.T) {
 	t.Parallel()
 	ws := newWorkspace(t)
 	ws.writeFile("dir/large.txt", "")
+	ws.writeFile("latin.txt", "Caf\xe9 hours.")
 	if err := os.Truncate(filepath.Join(ws.dir, "dir", "large.txt"), client.MaxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}
 	ws.planFails(folderConfig("docs")+fileConfig("empty", "a.txt", `content = ""`)+fileConfig("dir", "b.txt", `source = "dir"`)+
-		fileConfig("large", "c.txt", `source = "dir/large.txt"`)+fileConfig("none", "d.txt")).
-		has("cannot process an empty file", "is not a file", "at most 50 MB", "A new file needs content or source")
+		fileConfig("large", "c.txt", `source = "dir/large.txt"`)+fileConfig("none", "d.txt")+fileConfig("latin", "e.txt", `source = "latin.txt"`)).
+		has("cannot process an empty file", "is not a file", "at most 50 MB", "A new file needs content or source", "neither UTF-8 text nor a PDF")
 }
 
 func TestFileNames(t *testing.T) {

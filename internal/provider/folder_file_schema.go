@@ -33,7 +33,7 @@ type folderFileModel struct {
 
 func (r *folderFileResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A document in a folder: text of any kind, or a PDF, of up to 50 MB. Apply waits until agents can search it.\n\n" +
+		MarkdownDescription: "A document in a folder: UTF-8 text of any kind, or a PDF, of up to 50 MB. Apply waits until agents can search it.\n\n" +
 			"Letta cannot change a file, so new content is first processed as `" + client.StagedPrefix + "NAME`, and only then replaces the old. " +
 			"A failed update therefore leaves the folder with one of the two, and an update is embedded twice. " +
 			"The resource owns its name: another upload under that name is drift, which apply removes.",
