@@ -172,7 +172,7 @@ func TestNothingIsMadeForAMissingAgent(t *testing.T) {
 func TestErrorsHoldNoSecret(t *testing.T) {
 	c := New(Config{Token: "the-token"})
 	for _, request := range []any{secretChange{Set: map[string]string{"KEY": "hunter2"}}, providerRequest{Fields: &providerFields{APIKey: "hunter2"}}} {
-		if got := c.refusal("x", request, "Bad hunter2 for the-token\x1b").Error(); got != "x: Bad *** for ***" {
+		if got := c.refusal("x", request, "Bad hunter2 for the-token\x1b").Error(); got != "the server refused x: Bad *** for ***" {
 			t.Errorf("got %q", got)
 		}
 	}

@@ -37,7 +37,16 @@ type Error struct {
 	refusal string
 }
 
-func (e *Error) Error() string { return e.Operation + ": " + e.Detail }
+func (e *Error) Error() string {
+	switch {
+	case e.refusal != "":
+		return "the server refused " + e.Operation + ": " + e.Detail
+	case e.Kind == nil || errors.Is(e.Kind, client.ErrNotFound):
+		return e.Detail
+	}
+	return e.Operation + ": " + e.Detail
+}
+
 func (e *Error) Unwrap() error { return e.Kind }
 
 func mayHaveActed(err error) bool {

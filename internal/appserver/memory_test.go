@@ -9,7 +9,7 @@ func TestARefusedWriteIsUndone(t *testing.T) {
 	t.Parallel()
 	c, ctx := directClient(t), t.Context()
 	spec := FileSpec{AgentID: newAgent(t, c), Path: "system/notes.md", Text: "No frontmatter."}
-	if err := c.CreateFile(ctx, spec); err == nil || !strings.HasPrefix(err.Error(), "write_memory_file: Frontmatter validation failed") {
+	if err := c.CreateFile(ctx, spec); err == nil || !strings.HasPrefix(err.Error(), "the server refused write_memory_file: Frontmatter validation failed") {
 		t.Fatalf("got %v", err)
 	}
 	isGone(t)(c.File(ctx, spec.AgentID, spec.Path))

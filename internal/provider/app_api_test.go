@@ -131,11 +131,6 @@ func (a *appAPI) agent(id string) document {
 	return a.send("agent_retrieve", `"agent_id": %q`, id).at("agent")
 }
 
-func (a *appAPI) newAgent() string {
-	a.t.Helper()
-	return a.send("agent_create", `"body": {"name": "by_hand_UNIQ", "model": "openai/gpt-4o-mini"}`).text("agent.id")
-}
-
 // agentsNamed gives the IDs of the agents whose name has the text.
 func (a *appAPI) agentsNamed(text string) []string {
 	a.t.Helper()

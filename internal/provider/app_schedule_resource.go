@@ -43,7 +43,7 @@ func (r *appScheduleResource) Schema(_ context.Context, _ resource.SchemaRequest
 			"description": textAttribute("What the schedule is for."),
 			"cron": schema.StringAttribute{
 				MarkdownDescription: "When it runs: minute, hour, day of the month, month and day of the week, as in `0 9 * * 1-5`. " +
-					"Lists, ranges and steps work; names such as `MON` and `@daily` do not.",
+					"Lists, ranges and steps work; names such as `MON` and `@daily` do not. For days and months, `*/2` means the even ones.",
 				Required:   true,
 				Validators: []validator.String{textCheck{"Invalid cron expression", appserver.CheckCron}},
 			},
