@@ -56,22 +56,25 @@ func TestWhichFailuresAreSentAgain(t *testing.T) {
 }
 
 func TestBackoff(t *testing.T) {
-	asking := func(value string) *http.Response { return &http.Response{Header: http.Header{"Retry-After": {value}}} }
 	for _, test := range []struct {
 		attempt     int
-		resp        *http.Response
+		retryAfter  string
 		least, most time.Duration
 	}{
-		{0, nil, firstWait / 2, firstWait},
-		{2, asking("soon"), 2 * firstWait, 4 * firstWait},
-		{500, nil, longestWait / 2, longestWait},
-		{0, asking("30"), 30 * time.Second, 30*time.Second + firstWait},
-		{0, asking("86400"), maxRetryAfter, maxRetryAfter + firstWait},
-		{0, asking(time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)), maxRetryAfter, maxRetryAfter + firstWait},
+		{0, "", firstWait / 2, firstWait},
+		{2, "soon", 2 * firstWait, 4 * firstWait},
+		{500, "", longestWait / 2, longestWait},
+		{0, "30", 30 * time.Second, 30*time.Second + firstWait},
+		{0, "86400", maxRetryAfter, maxRetryAfter + firstWait},
+		{0, time.Now().Add(time.Hour).UTC().Format(http.TimeFormat), maxRetryAfter, maxRetryAfter + firstWait},
 	} {
+		var resp *http.Response
+		if test.retryAfter != "" {
+			resp = &http.Response{Header: http.Header{"Retry-After": {test.retryAfter}}}
+		}
 		waits := map[time.Duration]bool{}
 		for range 20 {
-			wait := backoff(test.attempt, test.resp)
+			wait := backoff(test.attempt, resp)
 			if waits[wait] = true; wait < test.least || wait > test.most {
 				t.Fatalf("%+v: waits %s", test, wait)
 			}

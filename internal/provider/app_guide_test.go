@@ -2,7 +2,6 @@ package provider
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,11 +14,8 @@ func TestAccAppMovingGuide(t *testing.T) {
 	ws := newWorkspace(t)
 	app := ws.useAppServer()
 	step := func(name string) string {
-		config, err := os.ReadFile(filepath.Join(examplesFolder, "moving-to-the-app-server", name, "main.tf"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.ReplaceAll(string(config), `= "support"`, `= "support_UNIQ"`)
+		config := readText(t, filepath.Join(examplesFolder, "moving-to-the-app-server", name, "main.tf"))
+		return strings.ReplaceAll(config, `= "support"`, `= "support_UNIQ"`)
 	}
 	old := ws.api.newAgent(`"name": "support_UNIQ"`, `"memory_blocks": [
 		{"label": "persona", "value": "I am patient.", "description": "Who I am:\nin two lines."},
@@ -47,9 +43,9 @@ func TestAccAppMovingGuide(t *testing.T) {
 }
 
 func TestAppServerGuideNamesTheTestedVersion(t *testing.T) {
-	guide, err := os.ReadFile("../../templates/guides/app-server.md.tmpl")
-	if want := fmt.Sprintf("tested with Letta Code %s*", appserver.TestedVersion); err != nil || !strings.Contains(string(guide), want) {
-		t.Fatalf("the guide lacks %q: %v", want, err)
+	guide := readText(t, "../../templates/guides/app-server.md.tmpl")
+	if want := fmt.Sprintf("tested with Letta Code %s*", appserver.TestedVersion); !strings.Contains(guide, want) {
+		t.Fatalf("the guide lacks %q", want)
 	}
 }
 

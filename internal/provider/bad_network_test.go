@@ -93,20 +93,24 @@ func testBadNetwork(t *testing.T, ws *workspace) {
 	ws.throughProxy().spoilWith(network.spoil)
 	expect := func(want string) {
 		t.Helper()
-		if got := coreObjects(ws); !slices.Equal(got, slices.Sorted(strings.FieldsSeq(want))) {
+		isKnowledge := func(name string) bool { return name == "knowledge" }
+		if got := slices.DeleteFunc(coreObjects(ws), isKnowledge); !slices.Equal(got, slices.Sorted(strings.FieldsSeq(want))) {
 			t.Fatalf("the server has %v, want %s", got, want)
 		}
 	}
 	const always = "KEY exact guarded learned linked shared "
 	for range rounds {
-		ws.apply(coreConfig(1))
+		ws.apply(coreConfig(1) + knowledgeConfig(ws, 1))
+		ws.hasKnowledge(1)
 		expect(always + "renamed_1 text_1 exact-sleeptime memory_persona")
-		ws.apply(coreConfig(2))
+		ws.apply(coreConfig(2) + knowledgeConfig(ws, 2))
+		ws.hasKnowledge(2)
 		expect(always + "renamed_2 text_2")
 		ws.api.promptHas(ws.id("letta_agent.exact"), "Prompt 2.", "Policy 2.")
 		ws.api.agent(ws.id("letta_agent.linked")).holds("tool_rules.tool_name", "guarded_UNIQ")
 		ws.destroy()
 		expect("")
+		ws.hasNoKnowledge()
 	}
 	if t.Log(network.faults); len(network.faults) < len(networkFaults) {
 		t.Fatalf("want each of %v", networkFaults)

@@ -102,7 +102,8 @@ func whatRemains(err error) string {
 
 func nameTaken(taken *client.NameTakenError) (summary, detail string) {
 	return capitalized(fmt.Sprintf("%s %q already exists", taken.Noun, taken.Name)), fmt.Sprintf(
-		"Letta would overwrite it or take it over (%s), for every agent that uses it. Choose another name or, to manage it here, add:\n\n%s",
+		"Letta would overwrite it or take it over (%s), for every agent that uses it. If you renamed its resource, add a moved block. "+
+			"Otherwise choose another name or, to manage it here, add:\n\n%s",
 		taken.ID, importBlock(strings.ReplaceAll(strings.ToLower(taken.Noun), " ", "_"), taken.Name))
 }
 

@@ -71,6 +71,13 @@ func (w *workspace) hasKnowledge(version int) {
 	w.api.get("/archives/?agent_id="+agent).holds("description", fmt.Sprintf("Version %d.", version))
 }
 
+func (w *workspace) hasNoKnowledge() {
+	w.t.Helper()
+	if left := knowledgeObjects(w); len(left) > 0 {
+		w.t.Fatalf("the server still has %q", left)
+	}
+}
+
 // losingFirstAnswers lets each distinct write reach the server, and drops its first answer.
 func losingFirstAnswers() spoiler {
 	var seen sync.Map
@@ -95,9 +102,7 @@ func TestAccKnowledgeSurvivesLostAnswers(t *testing.T) {
 	}
 	proxy.spoilWith(losingFirstAnswers())
 	ws.destroy()
-	if left := knowledgeObjects(ws); len(left) > 0 {
-		t.Errorf("destroy left %q", left)
-	}
+	ws.hasNoKnowledge()
 }
 
 func TestAccUnconfirmedKnowledgeIsMadeOnce(t *testing.T) {

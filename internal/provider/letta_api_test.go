@@ -64,9 +64,9 @@ func (a *lettaAPI) post(path, body string) document {
 	return a.send(http.MethodPost, path, body)
 }
 
-func (a *lettaAPI) patch(path, body string) document {
+func (a *lettaAPI) patch(path, body string) {
 	a.t.Helper()
-	return a.send(http.MethodPatch, path, body)
+	a.send(http.MethodPatch, path, body)
 }
 
 func (a *lettaAPI) delete(path string) {

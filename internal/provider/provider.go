@@ -3,9 +3,10 @@ package provider
 
 import (
 	"context"
-	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
@@ -25,19 +26,58 @@ func (p *lettaProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 }
 
 func (p *lettaProvider) Resources(context.Context) []func() resource.Resource {
-	return slices.Concat(knowledgeResources(), appResources(), []func() resource.Resource{
-		newAgentResource,
+	return []func() resource.Resource{
+		newAgentArchiveAttachmentResource,
 		newAgentBlockAttachmentResource,
+		newAgentFolderAttachmentResource,
+		newAgentResource,
 		newAgentToolAttachmentResource,
+		newAppAgentResource,
+		newAppMemoryFileResource,
+		newAppModelProviderResource,
+		newAppScheduleResource,
+		newAppSecretResource,
+		newArchiveResource,
 		newBlockResource,
+		newFolderFileResource,
+		newFolderResource,
+		newMCPServerResource,
+		newModelProviderResource,
 		newSandboxConfigResource,
 		newSandboxVariableResource,
 		newToolResource,
-	})
+	}
 }
 
 func (p *lettaProvider) DataSources(context.Context) []func() datasource.DataSource {
-	return slices.Concat(lookupDataSources(), appDataSources(), []func() datasource.DataSource{
+	return []func() datasource.DataSource{
+		newAgentDataSource,
+		newAgentsDataSource,
+		newAppServerDataSource,
+		newBlockDataSource,
+		newFolderDataSource,
+		newModelsDataSource,
 		newSandboxDataSource,
-	})
+		newServerDataSource,
+		newToolDataSource,
+	}
+}
+
+func (p *lettaProvider) Actions(context.Context) []func() action.Action {
+	return []func() action.Action{
+		newResetMessagesAction,
+		newRunToolAction,
+		newSendMessageAction,
+	}
+}
+
+func (p *lettaProvider) ListResources(context.Context) []func() list.ListResource {
+	return []func() list.ListResource{
+		newAgentList,
+		newArchiveList,
+		newBlockList,
+		newFolderList,
+		newMCPServerList,
+		newToolList,
+	}
 }

@@ -59,9 +59,14 @@ func (w *workspace) writeFile(name, content string) {
 
 func (w *workspace) readFile(name string) string {
 	w.t.Helper()
-	content, err := os.ReadFile(filepath.Join(w.dir, name))
+	return readText(w.t, filepath.Join(w.dir, name))
+}
+
+func readText(t testing.TB, file string) string {
+	t.Helper()
+	content, err := os.ReadFile(file)
 	if err != nil {
-		w.t.Fatal(err)
+		t.Fatal(err)
 	}
 	return string(content)
 }
