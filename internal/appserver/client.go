@@ -6,32 +6,23 @@ package appserver
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/go-cleanhttp"
 	"golang.org/x/sync/semaphore"
+
+	"terraform-provider-letta/internal/client"
 )
 
 // Config says where the server is and how to reach it.
 type Config struct {
-	URL       *url.URL // from ParseURL
-	Token     string
-	Headers   map[string]string
-	UserAgent string
-	// RootCAs replaces the system's authorities when set.
-	RootCAs *x509.CertPool
-	// Timeout bounds one attempt of one request.
-	Timeout    time.Duration
-	MaxRetries int
+	client.Connection
+	URL   *url.URL // from ParseURL
+	Token string
 }
 
 // Client is safe for concurrent use. It keeps the list of models, so it should live for one
@@ -56,14 +47,10 @@ type Client struct {
 // New returns a client. It connects at its first call.
 func New(config Config) *Client {
 	transport := cleanhttp.DefaultTransport()
-	transport.TLSClientConfig = &tls.Config{RootCAs: config.RootCAs, MinVersion: tls.VersionTLS12}
+	transport.TLSClientConfig = config.TLS()
 	// A WebSocket's handshake needs HTTP/1.1.
 	transport.ForceAttemptHTTP2 = false
-	return &Client{config: config, connecting: semaphore.NewWeighted(1), http: &http.Client{
-		Transport: transport,
-		// A redirect could expose the token.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	return &Client{config: config, connecting: semaphore.NewWeighted(1), http: client.WithoutRedirects(transport)}
 }
 
 // Unusable returns a client whose calls fail with the reason.
@@ -75,40 +62,13 @@ func Unusable(reason error) *Client {
 
 // ParseURL accepts a server's address with or without a path prefix, `/ws` and a final slash.
 func ParseURL(address string) (*url.URL, error) {
-	base, err := url.Parse(strings.TrimSpace(address))
-	switch {
-	case err != nil || httpScheme(base.Scheme) == "" || base.Hostname() == "":
-		// The address is not quoted: a malformed one may hold a token.
-		return nil, errors.New("it must start with http://, https://, ws:// or wss:// and name a host, as in ws://localhost:4500")
-	case base.User != nil:
-		return nil, errors.New("it must not hold a user name or password; use `app_server_token` or `headers`")
-	case base.RawQuery != "" || base.Fragment != "":
-		return nil, fmt.Errorf("it must end with its path, as in %s://%s%s", base.Scheme, base.Host, base.Path)
-	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/ws")
-	base.RawPath = ""
-	return base, nil
-}
-
-func httpScheme(scheme string) string {
-	return map[string]string{"http": "http", "ws": "http", "https": "https", "wss": "https"}[scheme]
+	return client.AddressForm{Schemes: []string{"http", "https", "ws", "wss"}, Root: "/ws", Example: "ws://localhost:4500", Credential: "app_server_token"}.Parse(address)
 }
 
 func (c *Client) address(path string) string {
 	base := *c.config.URL
-	base.Scheme = httpScheme(base.Scheme)
+	base.Scheme = strings.Replace(base.Scheme, "ws", "http", 1)
 	return base.String() + path
-}
-
-func (c *Client) header() http.Header {
-	header := http.Header{"User-Agent": {c.config.UserAgent}}
-	for name, value := range c.config.Headers {
-		header.Set(name, value)
-	}
-	if c.config.Token != "" {
-		header.Set("Authorization", "Bearer "+c.config.Token)
-	}
-	return header
 }
 
 // agentLock serializes the writes to one agent. The server does not: parallel memory writes fail in

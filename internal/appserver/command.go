@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"terraform-provider-letta/internal/client"
@@ -25,12 +23,8 @@ const (
 	once
 )
 
-const (
-	firstWait   = 250 * time.Millisecond
-	longestWait = 8 * time.Second
-	// maxSilences is low because each one takes the whole timeout.
-	maxSilences = 2
-)
+// maxSilences is low because each one takes the whole timeout.
+const maxSilences = 2
 
 // command is one type of request, with its fields and those of its reply.
 type command[In, Out any] struct {
@@ -119,7 +113,7 @@ func joinObjects(objects ...any) ([]byte, error) {
 }
 
 func (c *Client) refusal(name string, in any, text string) error {
-	secrets := []string{c.config.Token}
+	secrets := c.config.Secrets(c.config.Token)
 	if holder, ok := in.(secretHolder); ok {
 		secrets = append(secrets, holder.secrets()...)
 	}
@@ -161,13 +155,6 @@ func (c *Client) retry(ctx context.Context, policy retryPolicy, attempt func(con
 			return err
 		}
 		// An interrupt fails the next attempt.
-		pause(ctx, attempts)
-	}
-}
-
-func pause(ctx context.Context, attempt int) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(retryablehttp.DefaultBackoff(firstWait, longestWait, attempt, nil)):
+		client.Pause(ctx, attempts)
 	}
 }

@@ -2,12 +2,10 @@ package appserver
 
 import (
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 
@@ -60,7 +58,7 @@ func (c *Client) connect(ctx context.Context) (*connection, Info, error) {
 		return nil, info, &Error{Operation: "GET " + infoPath, Detail: err.Error(), Kind: ErrUnsupported}
 	}
 	const operation = "open a WebSocket at /ws"
-	socket, resp, err := websocket.Dial(ctx, c.address("/ws"), &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: c.header()}) //nolint:bodyclose // Dial closes it.
+	socket, resp, err := websocket.Dial(ctx, c.address("/ws"), &websocket.DialOptions{HTTPClient: c.http, HTTPHeader: c.config.Header(c.config.Token)}) //nolint:bodyclose // Dial closes it.
 	switch {
 	case err != nil && resp != nil:
 		return nil, info, statusError(operation, resp.StatusCode)
@@ -110,7 +108,7 @@ func (c *Client) get(ctx context.Context, path string, answer any) (status int, 
 	if err != nil {
 		return 0, err
 	}
-	req.Header = c.header()
+	req.Header = c.config.Header(c.config.Token)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return 0, err
@@ -141,8 +139,5 @@ func (c *Client) unreachable(operation string, err error) *Error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	dns, _ := errors.AsType[*net.DNSError](err)
-	lasting := (dns != nil && dns.IsNotFound) || errors.Is(err, http.ErrSchemeMismatch) ||
-		errors.As(err, new(*tls.CertificateVerificationError)) || errors.As(err, new(tls.RecordHeaderError))
-	return &Error{Operation: operation, Detail: client.Redact(err.Error(), c.config.Token), Kind: ErrUnreachable, passing: !lasting}
+	return &Error{Operation: operation, Detail: client.Redact(err.Error(), c.config.Secrets(c.config.Token)...), Kind: ErrUnreachable, passing: !client.Misaddressed(err)}
 }

@@ -43,7 +43,7 @@ func (steps creation) begin(ctx context.Context, c *Client) (string, error) {
 		if !mayHaveActed(sendErr) {
 			return id, sendErr
 		}
-		pause(ctx, attempt)
+		client.Pause(ctx, attempt)
 		id, err := steps.find(marker)
 		switch {
 		case err == nil:

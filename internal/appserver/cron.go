@@ -26,16 +26,17 @@ func CheckCron(expression string) error {
 	}
 	values := make([][]int, len(fields))
 	for i, field := range fields {
+		var named []int
 		for part := range strings.SplitSeq(texts[i], ",") {
-			more := field.values(part)
-			if len(more) == 0 {
+			asInCron, runs := field.values(part)
+			if len(runs) == 0 {
 				return fmt.Errorf("%q is not valid as the %s. Use *, a number from %d to %d, a rising range such as 1-5, "+
 					"or a step such as */2 or 1-5/2. Names are not supported", part, field.name, field.min, field.max)
 			}
-			if twice := slices.IndexFunc(more, func(n int) bool { return slices.Contains(values[i], n) }); twice >= 0 {
-				return fmt.Errorf("%q has the %s %d twice. Name each value once", texts[i], field.name, more[twice])
+			if twice := slices.IndexFunc(asInCron, func(n int) bool { return slices.Contains(named, n) }); twice >= 0 {
+				return fmt.Errorf("%q has the %s %d twice. Name each value once", texts[i], field.name, asInCron[twice])
 			}
-			values[i] = append(values[i], more...)
+			named, values[i] = append(named, asInCron...), append(values[i], runs...)
 		}
 	}
 	const leapYear = 2000
@@ -46,11 +47,12 @@ func CheckCron(expression string) error {
 	return nil
 }
 
-// values is empty for a part that is not valid.
-func (f cronField) values(part string) (values []int) {
+// values is empty for a part that is not valid. In the fields that start at 1, the server checks */N
+// as cron reads it, from 1, and then runs it at the multiples of N.
+func (f cronField) values(part string) (asInCron, runs []int) {
 	match := cronPart.FindStringSubmatch(part)
 	if match == nil {
-		return nil
+		return nil, nil
 	}
 	number := func(text string, fallback int) int {
 		if n, err := strconv.Atoi(text); err == nil {
@@ -58,14 +60,15 @@ func (f cronField) values(part string) (values []int) {
 		}
 		return fallback
 	}
-	step := number(match[4], 1)
-	// Unlike cron, the server counts */N from 0 in the fields that start at 1.
-	first, last := number(match[1]+match[2], f.min*step), number(match[1]+match[3], f.max)
+	first, last, step := number(match[1]+match[2], f.min), number(match[1]+match[3], f.max), number(match[4], 1)
 	if step == 0 || first < f.min || last > f.max {
-		return nil
+		return nil, nil
 	}
-	for n := first; n <= last; n += step {
-		values = append(values, n)
+	from := func(n int) (values []int) {
+		for ; n <= last; n += step {
+			values = append(values, n)
+		}
+		return values
 	}
-	return values
+	return from(first), from(number(match[1]+match[2], f.min*step))
 }

@@ -11,7 +11,8 @@ func TestCheckCronAgreesWithTheServer(t *testing.T) {
 		"": false, "@daily": false, "0 9 * *": false, "0 0 9 * * *": false, "0 9 * * MON": false, "0 9 L * *": false, "0 9 ? * *": false,
 		"60 * * * *": false, "* 24 * * *": false, "* * 0 * *": false, "* * * 13 *": false, "* * * * 8": false,
 		"5-1 * * * *": false, "*/0 * * * *": false, "5/10 * * * *": false, "1,,2 * * * *": false,
-		"1-5,3 * * * *": false, "0 0 30 2 *": false, "0 0 */40 * *": false, "0 0 31 2,3 *": true, "0 0 */2,3 2 0-7": true,
+		"1-5,3 * * * *": false, "0 0 30 2 *": false, "0 0 */40 * *": false, "0 0 31 2,3 *": true, "0 0 */2,4 2 0-7": true,
+		"0 0 */2,3 2 *": false, "0 0 */30 2 *": false,
 	} {
 		problem := CheckCron(cron)
 		_, refusal := c.CreateSchedule(t.Context(), Schedule{AgentID: id, Name: "n", Cron: cron, Timezone: "UTC", Prompt: "p", Paused: true})

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/devserver"
 	"terraform-provider-letta/internal/devserver/socketproxy"
 )
@@ -42,7 +43,7 @@ func check(t testing.TB, err error) {
 
 func clientFor(t testing.TB, address, token string) *Client {
 	t.Helper()
-	return New(Config{URL: must(ParseURL(address))(t), Token: token, Timeout: time.Minute, MaxRetries: 4})
+	return New(Config{URL: must(ParseURL(address))(t), Token: token, Connection: client.Connection{Timeout: time.Minute, MaxRetries: 4}})
 }
 
 func directClient(t testing.TB) *Client {

@@ -54,7 +54,7 @@ type Agent struct {
 	Secrets                []Secret       `json:"secrets"`
 }
 
-func (a *Agent) objectID() string { return a.ID }
+func (a *Agent) ObjectID() string { return a.ID }
 
 // AttachedTool is as much of a tool as an agent needs to know.
 type AttachedTool struct {
@@ -64,7 +64,7 @@ type AttachedTool struct {
 	DefaultRequiresApproval bool     `json:"default_requires_approval"`
 }
 
-func (t AttachedTool) objectID() string { return t.ID }
+func (t AttachedTool) ObjectID() string { return t.ID }
 
 func (t *Tool) attached() AttachedTool {
 	return AttachedTool{ID: t.ID, Name: t.Name, Type: t.Type, DefaultRequiresApproval: t.DefaultRequiresApproval}
@@ -76,7 +76,7 @@ type FolderRef struct {
 	Name string `json:"name"`
 }
 
-func (f FolderRef) objectID() string { return f.ID }
+func (f FolderRef) ObjectID() string { return f.ID }
 
 // Secret is one of an agent's secrets, in clear.
 type Secret struct {

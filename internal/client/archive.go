@@ -30,7 +30,7 @@ type Archive struct {
 	Embedding *Embedding `json:"embedding_config"`
 }
 
-func (a *Archive) objectID() string { return a.ID }
+func (a *Archive) ObjectID() string { return a.ID }
 
 // ArchiveSpec is what an archive should be. Only a create uses the embedding.
 type ArchiveSpec struct {

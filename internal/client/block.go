@@ -38,7 +38,7 @@ type Block struct {
 	EntityID string `json:"entity_id"`
 }
 
-func (b *Block) objectID() string { return b.ID }
+func (b *Block) ObjectID() string { return b.ID }
 
 // BlockSpec is what a block should be. A nil field is left as it is.
 type BlockSpec struct {

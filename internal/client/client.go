@@ -3,13 +3,8 @@
 package client
 
 import (
-	"crypto/tls"
-	"crypto/x509"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,16 +14,10 @@ import (
 
 // Config says where the server is and how to reach it.
 type Config struct {
+	Connection
 	BaseURL   *url.URL // from ParseBaseURL
 	Password  string
 	ProjectID string
-	Headers   map[string]string
-	UserAgent string
-	// RootCAs replaces the system's authorities when set.
-	RootCAs *x509.CertPool
-	// Timeout bounds one attempt of one request.
-	Timeout    time.Duration
-	MaxRetries int
 }
 
 // Client is safe for concurrent use. It keeps what it reads until a write makes it stale, so it
@@ -64,16 +53,12 @@ type Client struct {
 // New returns a client. It sends no request.
 func New(config Config) *Client {
 	transport := cleanhttp.DefaultPooledTransport()
-	transport.TLSClientConfig = &tls.Config{RootCAs: config.RootCAs, MinVersion: tls.VersionTLS12}
+	transport.TLSClientConfig = config.TLS()
 	transport.MaxIdleConnsPerHost = 16
 	// Letta closes idle connections after 5 s. Closing first spares a create from racing with that.
 	transport.IdleConnTimeout = 3 * time.Second
 
-	c := &Client{config: config, http: &http.Client{
-		Transport: wholeAnswers{transport, config.Timeout},
-		// Behind a TLS proxy, Letta redirects to plain http, which would expose the password.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	c := &Client{config: config, http: WithoutRedirects(wholeAnswers{transport, config.Timeout})}
 	c.agents = newSharedReads(c.fetchAgent, c.agentPages(nil))
 	c.tools = newSharedReads(c.fetchTool, c.toolPages(url.Values{"tool_types": {toolTypeCustom, toolTypeMCP}}))
 	c.blocks = newSharedReads(c.fetchBlock, c.blockPages(nil))
@@ -91,17 +76,5 @@ func Unconfigured() *Client {
 
 // ParseBaseURL accepts a server's address with or without a path prefix, `/v1` and a final slash.
 func ParseBaseURL(address string) (*url.URL, error) {
-	base, err := url.Parse(strings.TrimSpace(address))
-	switch {
-	case err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Hostname() == "":
-		// The address is not quoted: a malformed one may hold a password.
-		return nil, errors.New("it must start with http:// or https:// and name a host, as in http://localhost:8283")
-	case base.User != nil:
-		return nil, errors.New("it must not hold a user name or password; use `password` or `headers`")
-	case base.RawQuery != "" || base.Fragment != "":
-		return nil, fmt.Errorf("it must end with its path, as in %s://%s%s", base.Scheme, base.Host, base.Path)
-	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/v1")
-	base.RawPath = ""
-	return base, nil
+	return AddressForm{Schemes: []string{"http", "https"}, Root: "/v1", Example: "http://localhost:8283", Credential: "password"}.Parse(address)
 }

@@ -28,11 +28,11 @@ func (e *UnconfirmedError) Unwrap() error { return e.Err }
 
 // finder looks for the object that one create made, by a key that no other object has.
 // It returns ErrNotFound when there is none.
-type finder[T identified] func(ctx context.Context, key string) (T, error)
+type finder[T Identified] func(ctx context.Context, key string) (T, error)
 
 // create sends a create until it has happened exactly once. Letta has no idempotency key, so after
 // a lost answer it looks for the object before it sends again.
-func create[T identified](ctx context.Context, c *Client, key string, find finder[T], send func(context.Context) (T, error)) (T, error) {
+func create[T Identified](ctx context.Context, c *Client, key string, find finder[T], send func(context.Context) (T, error)) (T, error) {
 	graceful, cancel := withGrace(ctx)
 	defer cancel()
 	for attempt := 0; ; attempt++ {
@@ -66,7 +66,7 @@ func mayHaveActed(err error) bool {
 }
 
 // confirmID turns an UnconfirmedError's ID into the object's own, or ErrNotFound. Other IDs pass.
-func confirmID[T identified](ctx context.Context, id string, find finder[T]) (string, error) {
+func confirmID[T Identified](ctx context.Context, id string, find finder[T]) (string, error) {
 	key, unconfirmed := strings.CutPrefix(id, unconfirmedPrefix)
 	if !unconfirmed {
 		return id, nil
@@ -75,16 +75,16 @@ func confirmID[T identified](ctx context.Context, id string, find finder[T]) (st
 	if err != nil {
 		return "", err
 	}
-	return object.objectID(), nil
+	return object.ObjectID(), nil
 }
 
 // fetchByID reads one object, and checks that the answer is that object.
-func fetchByID[T identified](ctx context.Context, c *Client, get endpoint[none, T], id string) (T, error) {
+func fetchByID[T Identified](ctx context.Context, c *Client, get endpoint[none, T], id string) (T, error) {
 	if strings.HasPrefix(id, unconfirmedPrefix) {
 		return *new(T), ErrUnconfirmed
 	}
 	object, err := get.call(ctx, c, none{}, id)
-	if err == nil && object.objectID() != id {
+	if err == nil && object.ObjectID() != id {
 		err = &APIError{Operation: get.method + " /v1" + get.path, Kind: ErrNotLetta, Detail: "the answer is not the object " + id}
 	}
 	return object, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -124,23 +125,14 @@ const projectHeader = "X-Project-Id"
 
 func (c *Client) setHeaders(header http.Header) {
 	header.Set("Accept", "application/json")
-	header.Set("User-Agent", c.config.UserAgent)
-	for name, value := range c.config.Headers {
-		header.Set(name, value)
-	}
-	if c.config.Password != "" {
-		header.Set("Authorization", "Bearer "+c.config.Password)
-	}
+	maps.Copy(header, c.config.Header(c.config.Password))
 	if c.config.ProjectID != "" {
 		header.Set(projectHeader, c.config.ProjectID)
 	}
 }
 
 func (c *Client) secretsOf(body any) []string {
-	secrets := []string{c.config.Password}
-	for _, value := range c.config.Headers {
-		secrets = append(secrets, value)
-	}
+	secrets := c.config.Secrets(c.config.Password)
 	if bearer, ok := body.(secretBearer); ok {
 		secrets = append(secrets, bearer.secrets()...)
 	}

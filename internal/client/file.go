@@ -45,7 +45,7 @@ type File struct {
 	Text    string `json:"content"`
 }
 
-func (f *File) objectID() string { return f.ID }
+func (f *File) ObjectID() string { return f.ID }
 
 // NamedFiles is all that a folder holds under one name.
 type NamedFiles struct {

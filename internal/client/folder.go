@@ -23,7 +23,7 @@ var (
 // bareID is an element of a list that holds only IDs.
 type bareID string
 
-func (id bareID) objectID() string { return string(id) }
+func (id bareID) ObjectID() string { return string(id) }
 
 // Folder is a set of files that agents can open and search.
 type Folder struct {
@@ -35,7 +35,7 @@ type Folder struct {
 	Metadata     Metadata   `json:"metadata"`
 }
 
-func (f *Folder) objectID() string { return f.ID }
+func (f *Folder) ObjectID() string { return f.ID }
 
 // FolderSpec is what a folder should be. Only a create uses the embedding.
 type FolderSpec struct {

@@ -41,15 +41,15 @@ func realServer(t *testing.T) *devserver.Server {
 func realClient(t *testing.T) *Client {
 	t.Helper()
 	server := realServer(t)
-	return clientFor(t, server.URL, Config{Password: server.Password, MaxRetries: 8})
+	return clientFor(t, server.URL, Config{Password: server.Password, Connection: Connection{MaxRetries: 8}})
 }
 
 // fakeClient talks to a handler, for faults that the real server cannot be made to show.
-func fakeClient(t *testing.T, config Config, handler http.HandlerFunc) *Client {
+func fakeClient(t *testing.T, connection Connection, handler http.HandlerFunc) *Client {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return clientFor(t, server.URL, config)
+	return clientFor(t, server.URL, Config{Connection: connection})
 }
 
 func clientFor(t *testing.T, address string, config Config) *Client {

@@ -61,7 +61,7 @@ type MCPServer struct {
 	Token string `json:"auth_token"`
 }
 
-func (s *MCPServer) objectID() string { return s.ID }
+func (s *MCPServer) ObjectID() string { return s.ID }
 
 // SentHeaders gives the headers that Letta sends. It uses the token only when there are no others.
 func (s *MCPServer) SentHeaders() map[string]string {

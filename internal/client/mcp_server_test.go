@@ -14,7 +14,7 @@ import (
 func fakeMCPLetta(t *testing.T, live string) (*Client, map[string]string) {
 	t.Helper()
 	bodies := map[string]string{}
-	return fakeClient(t, Config{}, func(w http.ResponseWriter, r *http.Request) {
+	return fakeClient(t, Connection{}, func(w http.ResponseWriter, r *http.Request) {
 		operation := r.Method + " " + strings.TrimPrefix(r.URL.Path, "/v1")
 		body, _ := io.ReadAll(r.Body)
 		bodies[operation] = string(body)
@@ -85,7 +85,7 @@ func TestHTTPMCPServerRequests(t *testing.T) {
 
 func TestMCPServerListIsNotPaged(t *testing.T) {
 	requests := 0
-	c := fakeClient(t, Config{}, func(w http.ResponseWriter, _ *http.Request) {
+	c := fakeClient(t, Connection{}, func(w http.ResponseWriter, _ *http.Request) {
 		requests++
 		rows := make([]string, pageSize)
 		for i := range rows {

@@ -29,7 +29,7 @@ type ModelProvider struct {
 	LastSynced string `json:"last_synced"`
 }
 
-func (p *ModelProvider) objectID() string { return p.ID }
+func (p *ModelProvider) ObjectID() string { return p.ID }
 
 // ModelProviderSpec is what a model provider should be. Its name and type never change.
 type ModelProviderSpec struct {

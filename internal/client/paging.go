@@ -10,15 +10,15 @@ import (
 
 const pageSize = 200
 
-// identified is an object that lists are paged by.
-type identified interface {
-	objectID() string
+// Identified is an object with an ID, which lists are paged by.
+type Identified interface {
+	ObjectID() string
 }
 
 // pages fetches the page of a list that follows an ID, or the first page for "".
-type pages[T identified] func(ctx context.Context, after string) ([]T, error)
+type pages[T Identified] func(ctx context.Context, after string) ([]T, error)
 
-func pagesOf[T identified](c *Client, list endpoint[none, []T], query url.Values, ids ...string) pages[T] {
+func pagesOf[T Identified](c *Client, list endpoint[none, []T], query url.Values, ids ...string) pages[T] {
 	return func(ctx context.Context, after string) ([]T, error) {
 		paged := url.Values{"limit": {strconv.Itoa(pageSize)}}
 		maps.Copy(paged, list.query)
@@ -44,10 +44,10 @@ func (fetch pages[T]) all(ctx context.Context) iter.Seq2[T, error] {
 			}
 			known := len(seen)
 			for _, object := range page {
-				if !seen[object.objectID()] && !yield(object, nil) {
+				if !seen[object.ObjectID()] && !yield(object, nil) {
 					return
 				}
-				seen[object.objectID()] = true
+				seen[object.ObjectID()] = true
 			}
 			if len(seen) == known {
 				restarts++
@@ -56,7 +56,7 @@ func (fetch pages[T]) all(ctx context.Context) iter.Seq2[T, error] {
 			if len(page) < pageSize || restarts > len(seen)/pageSize+1 {
 				return
 			}
-			after = page[len(page)-1].objectID()
+			after = page[len(page)-1].ObjectID()
 		}
 	}
 }

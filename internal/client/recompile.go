@@ -25,7 +25,7 @@ type reference struct {
 	ID string `json:"id"`
 }
 
-func (r reference) objectID() string { return r.ID }
+func (r reference) ObjectID() string { return r.ID }
 
 // StalePromptError says that a change is stored, and these agents are still sent their old prompt.
 // Recompile finishes the work.

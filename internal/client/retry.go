@@ -3,7 +3,6 @@ package client
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"math/rand/v2"
 	"net"
@@ -86,9 +85,8 @@ func fateOf(resp *http.Response, err error) fate {
 }
 
 func fateOfError(err error) fate {
-	var dns *net.DNSError
 	switch {
-	case errors.Is(err, errAnswerTooLarge), handshakeFailed(err), errors.As(err, &dns) && dns.IsNotFound:
+	case errors.Is(err, errAnswerTooLarge), Misaddressed(err):
 		return final
 	case neverConnected(err):
 		return notActed
@@ -100,12 +98,6 @@ func fateOfError(err error) fate {
 func neverConnected(err error) bool {
 	var op *net.OpError
 	return errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect")
-}
-
-func handshakeFailed(err error) bool {
-	var certificate *tls.CertificateVerificationError
-	var notTLS tls.RecordHeaderError
-	return errors.As(err, &certificate) || errors.As(err, &notTLS) || errors.Is(err, http.ErrSchemeMismatch)
 }
 
 // backoff doubles with each attempt. The jitter keeps parallel requests from returning together.
@@ -128,6 +120,11 @@ func retryAfter(resp *http.Response) (time.Duration, bool) {
 	}
 	date, err := http.ParseTime(header)
 	return max(time.Until(date), 0), err == nil
+}
+
+// Pause waits before the next attempt, or until the context ends.
+func Pause(ctx context.Context, attempt int) {
+	_ = sleep(ctx, backoff(attempt, nil))
 }
 
 func sleep(ctx context.Context, wait time.Duration) error {

@@ -41,7 +41,7 @@ func TestWhichFailuresAreSentAgain(t *testing.T) {
 			t.Run(fmt.Sprintf("%s, policy %d", name, policy), func(t *testing.T) {
 				t.Parallel()
 				var sent atomic.Int64
-				c := fakeClient(t, Config{MaxRetries: 3}, func(w http.ResponseWriter, r *http.Request) {
+				c := fakeClient(t, Connection{MaxRetries: 3}, func(w http.ResponseWriter, r *http.Request) {
 					if sent.Add(1) == 1 {
 						test.fault(w, r)
 					}
@@ -87,7 +87,7 @@ func TestBackoff(t *testing.T) {
 
 func TestCancellationEndsAWait(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	c := fakeClient(t, Config{MaxRetries: 8}, func(w http.ResponseWriter, _ *http.Request) {
+	c := fakeClient(t, Connection{MaxRetries: 8}, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "120")
 		w.WriteHeader(http.StatusTooManyRequests)
 		time.AfterFunc(50*time.Millisecond, cancel)
@@ -98,7 +98,7 @@ func TestCancellationEndsAWait(t *testing.T) {
 }
 
 func TestSilentServerTimesOut(t *testing.T) {
-	c := fakeClient(t, Config{Timeout: 50 * time.Millisecond}, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	c := fakeClient(t, Connection{Timeout: 50 * time.Millisecond}, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	if _, err := c.Agent(t.Context(), "agent-1"); !errors.Is(err, ErrUnreachable) || !strings.Contains(err.Error(), "within 50ms") {
 		t.Fatalf("got %v", err)
 	}
@@ -107,7 +107,7 @@ func TestSilentServerTimesOut(t *testing.T) {
 func TestStoppedServerIsWaitedForOnce(t *testing.T) {
 	stopped := httptest.NewServer(http.NotFoundHandler())
 	stopped.Close()
-	c := clientFor(t, stopped.URL, Config{MaxRetries: 1})
+	c := clientFor(t, stopped.URL, Config{Connection: Connection{MaxRetries: 1}})
 	if _, err := c.Agent(t.Context(), "agent-1"); !errors.Is(err, ErrUnreachable) {
 		t.Fatalf("got %v", err)
 	}
@@ -120,7 +120,7 @@ func TestStoppedServerIsWaitedForOnce(t *testing.T) {
 
 func TestEndlessAnswerIsRefused(t *testing.T) {
 	var sent atomic.Int64
-	c := fakeClient(t, Config{MaxRetries: 8}, func(w http.ResponseWriter, _ *http.Request) {
+	c := fakeClient(t, Connection{MaxRetries: 8}, func(w http.ResponseWriter, _ *http.Request) {
 		sent.Add(1)
 		for chunk := make([]byte, 1<<20); ; {
 			if _, err := w.Write(chunk); err != nil {

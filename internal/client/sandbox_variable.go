@@ -21,7 +21,7 @@ type SandboxVariable struct {
 	Description string `json:"description"`
 }
 
-func (v SandboxVariable) objectID() string { return v.ID }
+func (v SandboxVariable) ObjectID() string { return v.ID }
 
 // SandboxVariableSpec is a variable to write. In an update, a nil Value keeps the stored one.
 type SandboxVariableSpec struct {

@@ -14,7 +14,7 @@ const (
 
 // sharedReads keeps the objects of one kind that a run has read, and reads ahead through their list
 // once that pays. Callers share what it returns, and must not change it.
-type sharedReads[T identified] struct {
+type sharedReads[T Identified] struct {
 	fetch   func(ctx context.Context, id string) (T, error)
 	list    pages[T]
 	readers keyedLocks
@@ -36,7 +36,7 @@ type listing struct {
 	ended bool
 }
 
-func newSharedReads[T identified](fetch func(context.Context, string) (T, error), list pages[T]) *sharedReads[T] {
+func newSharedReads[T Identified](fetch func(context.Context, string) (T, error), list pages[T]) *sharedReads[T] {
 	return &sharedReads[T]{fetch: fetch, list: list, objects: map[string]T{}, writtenAt: map[string]int{}, asked: map[string]bool{}}
 }
 
@@ -103,7 +103,7 @@ func (s *sharedReads[T]) readAhead(ctx context.Context, wanted string) {
 	// When the list fails, single reads take over and report what is wrong.
 	next := listing{pages: read.pages + 1, ended: err != nil || len(page) < pageSize}
 	if !next.ended {
-		next.after = page[len(page)-1].objectID()
+		next.after = page[len(page)-1].ObjectID()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -137,8 +137,8 @@ func (s *sharedReads[T]) keep(began int, objects ...T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, object := range objects {
-		if max(s.allWritten, s.writtenAt[object.objectID()]) <= began {
-			s.objects[object.objectID()] = object
+		if max(s.allWritten, s.writtenAt[object.ObjectID()]) <= began {
+			s.objects[object.ObjectID()] = object
 		}
 	}
 }

@@ -15,7 +15,7 @@ type versioned struct {
 	version int64
 }
 
-func (v versioned) objectID() string { return v.id }
+func (v versioned) ObjectID() string { return v.id }
 
 // shelf is a server's objects, all of which change with each write.
 type shelf struct {

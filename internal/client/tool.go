@@ -63,7 +63,7 @@ type Tool struct {
 	ToolSpec
 }
 
-func (t *Tool) objectID() string { return t.ID }
+func (t *Tool) ObjectID() string { return t.ID }
 
 // Language is the tool's source type. One that was left out reads back as "json", and means Python.
 func (s ToolSpec) Language() string {

@@ -53,10 +53,10 @@ func without(values, excluded []string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return slices.Contains(excluded, value) })
 }
 
-func idsOf[T identified](objects []T) []string {
+func idsOf[T Identified](objects []T) []string {
 	ids := make([]string, len(objects))
 	for i, object := range objects {
-		ids[i] = object.objectID()
+		ids[i] = object.ObjectID()
 	}
 	return ids
 }

@@ -129,13 +129,7 @@ func (r *folderResource) Delete(ctx context.Context, req resource.DeleteRequest,
 }
 
 func (r *folderResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.importByIDOrName(ctx, req, resp, "source", func(ctx context.Context, name string) (string, error) {
-		folder, err := r.client.FolderByName(ctx, name)
-		if err != nil {
-			return "", err
-		}
-		return folder.ID, nil
-	})
+	r.importByIDOrName(ctx, req, resp, "source", idBy(r.client.FolderByName))
 }
 
 func (m folderModel) toAPI() client.FolderSpec {

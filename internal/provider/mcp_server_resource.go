@@ -132,13 +132,7 @@ func (r *mcpServerResource) Delete(ctx context.Context, req resource.DeleteReque
 }
 
 func (r *mcpServerResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.importByIDOrName(ctx, req, resp, "mcp_server", func(ctx context.Context, name string) (string, error) {
-		server, err := r.client.MCPServerByName(ctx, name)
-		if err != nil {
-			return "", err
-		}
-		return server.ID, nil
-	})
+	r.importByIDOrName(ctx, req, resp, "mcp_server", idBy(r.client.MCPServerByName))
 }
 
 func skippedToolsWarning(name string, tools client.MCPTools) diag.Diagnostic {

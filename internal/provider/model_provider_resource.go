@@ -102,13 +102,7 @@ func (r *modelProviderResource) Delete(ctx context.Context, req resource.DeleteR
 }
 
 func (r *modelProviderResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.importByIDOrName(ctx, req, resp, "provider", func(ctx context.Context, name string) (string, error) {
-		provider, err := r.client.ModelProviderByName(ctx, name)
-		if err != nil {
-			return "", err
-		}
-		return provider.ID, nil
-	})
+	r.importByIDOrName(ctx, req, resp, "provider", idBy(r.client.ModelProviderByName))
 }
 
 func (m modelProviderModel) toAPI(key types.String) client.ModelProviderSpec {

@@ -32,15 +32,22 @@ func (p *lettaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
+	connection := client.Connection{
+		Headers:    stringMapOf(config.Headers),
+		UserAgent:  "terraform-provider-letta/" + p.version,
+		RootCAs:    config.rootCAs(&resp.Diagnostics),
+		Timeout:    config.requestTimeout(&resp.Diagnostics),
+		MaxRetries: config.maxRetries(),
+	}
 	data := &providerData{
-		client:  config.client(p.version, &resp.Diagnostics),
-		app:     config.appClient(p.version, &resp.Diagnostics),
+		client:  config.client(connection, &resp.Diagnostics),
+		app:     config.appClient(connection, &resp.Diagnostics),
 		sandbox: config.sandboxRequirement(&resp.Diagnostics),
 	}
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = data, data, data, data
 }
 
-func (m providerModel) client(version string, diags *diag.Diagnostics) *client.Client {
+func (m providerModel) client(connection client.Connection, diags *diag.Diagnostics) *client.Client {
 	// Falling back to the environment here would plan against another server than apply uses.
 	if !known(m.BaseURL, m.Password, m.ProjectID, m.Headers, m.CACertPEM) {
 		return client.Unconfigured()
@@ -55,19 +62,10 @@ func (m providerModel) client(version string, diags *diag.Diagnostics) *client.C
 	if password != "" {
 		diags.Append(plainTextWarning("base_url", "password", base))
 	}
-	return client.New(client.Config{
-		BaseURL:    base,
-		Password:   password,
-		ProjectID:  m.ProjectID.ValueString(),
-		Headers:    stringMapOf(m.Headers),
-		UserAgent:  "terraform-provider-letta/" + version,
-		RootCAs:    m.rootCAs(diags),
-		Timeout:    m.requestTimeout(diags),
-		MaxRetries: m.maxRetries(),
-	})
+	return client.New(client.Config{Connection: connection, BaseURL: base, Password: password, ProjectID: m.ProjectID.ValueString()})
 }
 
-func (m providerModel) appClient(version string, diags *diag.Diagnostics) *appserver.Client {
+func (m providerModel) appClient(connection client.Connection, diags *diag.Diagnostics) *appserver.Client {
 	if !known(m.AppServerURL, m.AppServerToken, m.Headers, m.CACertPEM) {
 		return appserver.Unusable(client.ErrUnconfigured)
 	}
@@ -85,15 +83,7 @@ func (m providerModel) appClient(version string, diags *diag.Diagnostics) *appse
 	if token != "" {
 		diags.Append(plainTextWarning("app_server_url", "App Server's token", base))
 	}
-	return appserver.New(appserver.Config{
-		URL:        base,
-		Token:      token,
-		Headers:    stringMapOf(m.Headers),
-		UserAgent:  "terraform-provider-letta/" + version,
-		RootCAs:    m.rootCAs(diags),
-		Timeout:    m.requestTimeout(diags),
-		MaxRetries: m.maxRetries(),
-	})
+	return appserver.New(appserver.Config{Connection: connection, URL: base, Token: token})
 }
 
 // setting gives the configured value, or else the first of the variables that is set. White space is

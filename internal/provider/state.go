@@ -129,6 +129,16 @@ func (r *baseResource) importByIDOrName(ctx context.Context, req resource.Import
 	resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("id"), id)...)
 }
 
+func idBy[T client.Identified](find func(context.Context, string) (T, error)) func(context.Context, string) (string, error) {
+	return func(ctx context.Context, name string) (string, error) {
+		object, err := find(ctx, name)
+		if err != nil {
+			return "", err
+		}
+		return object.ObjectID(), nil
+	}
+}
+
 // modelsOf decodes the three sides of a plan. For a create, the state is the zero model.
 func modelsOf[Model any](ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) (config, plan, state Model) {
 	diags.Append(req.Config.Get(ctx, &config)...)

@@ -80,11 +80,5 @@ func (r *toolResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 }
 
 func (r *toolResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	r.importByIDOrName(ctx, req, resp, "tool", func(ctx context.Context, name string) (string, error) {
-		tool, err := r.client.ToolByName(ctx, name)
-		if err != nil {
-			return "", err
-		}
-		return tool.ID, nil
-	})
+	r.importByIDOrName(ctx, req, resp, "tool", idBy(r.client.ToolByName))
 }
