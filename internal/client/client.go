@@ -41,6 +41,7 @@ type Client struct {
 	files      sync.Map // folder ID -> *folderFiles
 
 	builtinTools memo[[]*Tool]
+	firstTools   memo[[]*Tool]
 	toolHolders  memo[map[string][]string]
 	models       memo[[]Model]
 	providers    memo[[]*ModelProvider]

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // A page costs about as much as seven single reads, and may hold nothing that is wanted. Buying one
@@ -11,6 +12,10 @@ const (
 	askedBeforeFirstPage = 4
 	askedForEachPage     = 10
 )
+
+// waitForCompany is how long the first readers wait to learn whether a page will pay. Terraform
+// starts ten reads within a few milliseconds, and the server would answer each before the page.
+const waitForCompany = 15 * time.Millisecond
 
 // sharedReads keeps the objects of one kind that a run has read, and reads ahead through their list
 // once that pays. Callers share what it returns, and must not change it.
@@ -88,6 +93,9 @@ func (s *sharedReads[T]) dropAll() {
 }
 
 func (s *sharedReads[T]) readAhead(ctx context.Context, wanted string) {
+	if s.fewAsked() {
+		_ = sleep(ctx, waitForCompany)
+	}
 	unlock, err := s.readers.lock(ctx, "list")
 	if err != nil {
 		return
@@ -110,6 +118,12 @@ func (s *sharedReads[T]) readAhead(ctx context.Context, wanted string) {
 	if s.allWritten <= began {
 		s.listing = next
 	}
+}
+
+func (s *sharedReads[T]) fewAsked() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.asked) < askedBeforeFirstPage
 }
 
 func (s *sharedReads[T]) pagePays(wanted string) bool {

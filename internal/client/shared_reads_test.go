@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 type versioned struct {
@@ -117,6 +119,21 @@ func TestListsAreReadOnlyWhenThatPays(t *testing.T) {
 			t.Errorf("%+v: got %d single reads and %d pages", test, s.singles.Load(), s.pages.Load())
 		}
 	}
+}
+
+func TestReadsThatStartTogetherShareAPage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newShelf(100)
+		reads := newSharedReads(s.fetch, s.list)
+		var readers sync.WaitGroup
+		for _, id := range s.ids[:10] {
+			readers.Go(func() { _, _ = reads.get(t.Context(), id) })
+			time.Sleep(time.Millisecond)
+		}
+		if readers.Wait(); s.singles.Load() != 0 || s.pages.Load() != 1 {
+			t.Errorf("got %d single reads and %d pages", s.singles.Load(), s.pages.Load())
+		}
+	})
 }
 
 func TestSingleReadsStandInForAList(t *testing.T) {

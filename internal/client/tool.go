@@ -9,6 +9,7 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 )
 
 var (
@@ -127,8 +128,17 @@ func (c *Client) ToolByName(ctx context.Context, name string) (*Tool, error) {
 	return c.toolPages(url.Values{"name": {name}}).find(ctx, func(tool *Tool) bool { return tool.Name == name })
 }
 
-// CheckToolName returns a NameTakenError if a tool has the name.
+// CheckToolName returns a NameTakenError if a tool has the name. It is for a plan: one list answers
+// for all its tools, and a write asks again.
 func (c *Client) CheckToolName(ctx context.Context, name string) error {
+	first, err := c.firstTools.get(ctx, func(ctx context.Context) ([]*Tool, error) { return c.tools.list(ctx, "") })
+	if err == nil && len(first) < pageSize && !IsBuiltinToolName(name) && !slices.ContainsFunc(first, func(tool *Tool) bool { return tool.Name == name }) {
+		return nil
+	}
+	return c.checkToolNameNow(ctx, name)
+}
+
+func (c *Client) checkToolNameNow(ctx context.Context, name string) error {
 	tool, err := c.ToolByName(ctx, name)
 	if err != nil {
 		return ignoreNotFound(err)
@@ -139,7 +149,7 @@ func (c *Client) CheckToolName(ctx context.Context, name string) error {
 // withFreeToolName runs write if no tool has the name. Letta would overwrite that tool, with a 200.
 func (c *Client) withFreeToolName(ctx context.Context, name string, write func() error) error {
 	return c.locked(ctx, "tool name "+name, func() error {
-		if err := c.CheckToolName(ctx, name); err != nil {
+		if err := c.checkToolNameNow(ctx, name); err != nil {
 			return err
 		}
 		return write()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,8 +21,8 @@ const (
 	// usageVariable names the file to which each provider process adds its CPU time and peak memory.
 	usageVariable = "LETTA_TEST_USAGE_FILE"
 	// parallelism is Terraform's default, which the plain client gets too.
-	parallelism = 10
-	readRuns    = 5
+	parallelism   = 10
+	plansPerRound = 3
 )
 
 func recordUsage() {
@@ -33,10 +32,12 @@ func recordUsage() {
 		return
 	}
 	defer file.Close()
-	if runtime.GOOS != "darwin" {
-		usage.Maxrss *= 1024
-	}
-	fmt.Fprintln(file, usage.Utime.Nano()+usage.Stime.Nano(), usage.Maxrss)
+	// Rusage's own peak starts at that of Terraform, which forked this process. Without /proc it stays 0.
+	var peakKB int64
+	status, _ := os.ReadFile("/proc/self/status")
+	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, _ = fmt.Sscan(peak, &peakKB)
+	fmt.Fprintln(file, usage.Utime.Nano()+usage.Stime.Nano(), peakKB<<10)
 }
 
 type measurement struct {
@@ -50,10 +51,14 @@ type fleetBenchmark struct {
 	proxy *proxy
 	// plain is the plain client. It goes through the proxy, as the provider does.
 	plain *lettaAPI
-	table *tabwriter.Writer
+	// builtins gives each agent Letta's three default tools beside its own five.
+	builtins bool
+	// names has the keys of measured, in order.
+	names    []string
+	measured map[string][]measurement
 }
 
-func (f fleetBenchmark) measure(work func()) measurement {
+func (f *fleetBenchmark) measure(name string, work func()) {
 	f.ws.writeFile("usage", "")
 	f.proxy.take()
 	began := time.Now()
@@ -65,18 +70,23 @@ func (f fleetBenchmark) measure(work func()) measurement {
 		_, _ = fmt.Sscan(line, &cpu, &peak)
 		m.cpu, m.peakBytes = m.cpu+cpu, max(m.peakBytes, peak)
 	}
-	return m
+	if !slices.Contains(f.names, name) {
+		f.names = append(f.names, name)
+	}
+	f.measured[name] = append(f.measured[name], m)
 }
 
-// report prints the run that took the median time.
-func (f fleetBenchmark) report(name string, runs int, work func()) {
-	measured := make([]measurement, runs)
-	for i := range measured {
-		measured[i] = f.measure(work)
+// report prints, for each case, the run that took the median time.
+func (f *fleetBenchmark) report(title string) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s\tRequests\tSeconds\tRange\tProvider CPU (s)\tProvider peak (MB)\n", title)
+	for _, name := range f.names {
+		runs := slices.SortedFunc(slices.Values(f.measured[name]), func(a, b measurement) int { return int(a.elapsed - b.elapsed) })
+		m := runs[len(runs)/2]
+		fmt.Fprintf(table, "%s\t%d\t%.2f\t%.2f-%.2f\t%.2f\t%d\n",
+			name, m.requests, m.elapsed.Seconds(), runs[0].elapsed.Seconds(), runs[len(runs)-1].elapsed.Seconds(), m.cpu.Seconds(), m.peakBytes>>20)
 	}
-	slices.SortFunc(measured, func(a, b measurement) int { return int(a.elapsed - b.elapsed) })
-	m := measured[runs/2]
-	fmt.Fprintf(f.table, "%s\t%d\t%.2f\t%.2f\t%d\n", name, m.requests, m.elapsed.Seconds(), m.cpu.Seconds(), m.peakBytes>>20)
+	return table.Flush()
 }
 
 func inParallel(count int, call func(i int) string) []string {
@@ -94,13 +104,14 @@ func inParallel(count int, call func(i int) string) []string {
 }
 
 // plainCreate makes the fleet with one call for each object, and gives the path of each.
-func (f fleetBenchmark) plainCreate(agents int) (paths []string) {
+func (f *fleetBenchmark) plainCreate(agents int) (paths []string) {
 	tools := inParallel(fleetTools, func(i int) string {
 		return f.plain.post("/tools/", fmt.Sprintf(`{"source_code": %q}`, fleetToolSource(i, "first"))).text("id")
 	})
 	paths = inParallel(agents, func(i int) string {
 		held, _ := json.Marshal(slices.Repeat(tools, 2)[i%fleetTools:][:toolsPerAgent])
-		return "/agents/" + f.plain.newAgent(fmt.Sprintf(`"name": "agent_%d_UNIQ", "system": "You are agent %[1]d.", "tool_ids": %s`, i, held))
+		return "/agents/" + f.plain.newAgent(fmt.Sprintf(
+			`"name": "agent_%d_UNIQ", "system": "You are agent %[1]d.", "tool_ids": %s, "include_base_tools": %t`, i, held, f.builtins))
 	})
 	for _, id := range tools {
 		paths = append(paths, "/tools/"+id)
@@ -108,40 +119,56 @@ func (f fleetBenchmark) plainCreate(agents int) (paths []string) {
 	return paths
 }
 
-func (f fleetBenchmark) run(agents int) {
+// round makes and removes the fleet both ways. Cases take turns, so that a slow minute hits them all.
+func (f *fleetBenchmark) round(agents int) {
 	var paths []string
-	f.report("Plain client: create", 1, func() { paths = f.plainCreate(agents) })
-	f.report("Plain client: read", readRuns, func() {
+	f.measure("Plain client: create", func() { paths = f.plainCreate(agents) })
+	f.measure("Plain client: read", func() {
 		inParallel(len(paths), func(i int) string { return f.plain.get(paths[i]).text("id") })
 	})
 	for _, path := range paths {
 		f.plain.delete(path)
 	}
 
+	tools := "builtin_tools = []"
+	if f.builtins {
+		tools = ""
+	}
 	apply := func() { f.ws.expect(0, "apply", "-auto-approve") }
-	f.ws.write(fleetConfig(agents, "first"))
-	f.report("First apply", 1, apply)
-	f.report("Plan", readRuns, func() { f.ws.planIsEmpty() })
-	f.report("Plan with -refresh=false", readRuns, func() { f.ws.expect(0, "plan", "-detailed-exitcode", "-refresh=false") })
-	f.ws.write(fleetConfig(agents, "second"))
-	f.report("Apply an edit to one tool", 1, apply)
+	f.ws.write(fleetConfig(agents, "first", tools))
+	f.measure("First apply", apply)
+	for range plansPerRound {
+		f.measure("Plan", func() { f.ws.planIsEmpty() })
+		f.measure("Plan with -refresh=false", func() { f.ws.expect(0, "plan", "-detailed-exitcode", "-refresh=false") })
+	}
+	f.ws.write(fleetConfig(agents, "second", tools))
+	f.measure("Apply an edit to one tool", apply)
 	f.ws.destroy()
 }
 
-// BenchmarkFleet prints a table for each size of fleet. `make bench` runs it.
+// BenchmarkFleet prints a table for each fleet. `make bench` runs it.
 func BenchmarkFleet(b *testing.B) {
-	for _, agents := range []int{10, 100, 1000} {
-		b.Run(fmt.Sprintf("%d_agents", agents), func(b *testing.B) {
+	for _, fleet := range []struct {
+		name           string
+		agents, rounds int
+		builtins       bool
+	}{
+		{"10_agents", 10, 5, false},
+		{"100_agents", 100, 5, false},
+		{"100_agents_with_builtins", 100, 5, true},
+		{"1000_agents", 1000, 1, false},
+	} {
+		b.Run(fleet.name, func(b *testing.B) {
 			ws := newWorkspace(b)
 			ws.env = append(ws.env, usageVariable+"="+filepath.Join(ws.dir, "usage"))
-			f := fleetBenchmark{ws: ws, proxy: ws.throughProxy(), table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+			f := fleetBenchmark{ws: ws, proxy: ws.throughProxy(), builtins: fleet.builtins, measured: map[string][]measurement{}}
 			f.plain = &lettaAPI{ws.uniqueNames, b, &devserver.Server{URL: f.proxy.url, Password: ws.api.server.Password}}
 			// The server's first requests are slow, whoever sends them.
 			ws.api.delete("/agents/" + ws.api.newAgent())
-
-			fmt.Fprintf(f.table, "\n%d agents\tRequests\tSeconds\tProvider CPU (s)\tProvider peak (MB)\n", agents)
-			f.run(agents)
-			if err := f.table.Flush(); err != nil {
+			for range fleet.rounds {
+				f.round(fleet.agents)
+			}
+			if err := f.report(fleet.name); err != nil {
 				b.Fatal(err)
 			}
 		})

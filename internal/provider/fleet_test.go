@@ -52,8 +52,8 @@ locals { agent_ids = letta_agent.fleet[*].id }
 `, agents, arguments)
 }
 
-func fleetConfig(agents int, edition string) string {
-	return fleetToolsConfig(edition) + fleetAgentsConfig(agents,
+func fleetConfig(agents int, edition string, arguments ...string) string {
+	return fleetToolsConfig(edition) + fleetAgentsConfig(agents, strings.Join(arguments, "\n")+"\n"+
 		fmt.Sprintf("tool_ids = [for i in range(%d) : local.tool_ids[(count.index + i) %% %d]]", toolsPerAgent, fleetTools))
 }
 
