@@ -2,11 +2,10 @@
 package main
 
 import (
-	"context"
 	"flag"
 	"log"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"terraform-provider-letta/internal/provider"
 )
@@ -21,8 +20,11 @@ func main() {
 	debug := flag.Bool("debug", false, "wait for Terraform to attach, so that a debugger can be used")
 	flag.Parse()
 
-	err := provider.Serve(context.Background(), version, providerserver.ServeOpts{Address: address, Debug: *debug})
-	if err != nil {
+	var options []tf6server.ServeOpt
+	if *debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	if err := provider.Serve(address, version, options...); err != nil {
 		log.Fatal(err)
 	}
 }

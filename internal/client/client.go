@@ -44,6 +44,7 @@ type Client struct {
 	firstTools   memo[[]*Tool]
 	toolHolders  memo[map[string][]string]
 	models       memo[[]Model]
+	prefetchOnce sync.Once
 	providers    memo[[]*ModelProvider]
 	embeddings   memo[[]Embedding]
 	probe        memo[probeOutcome]

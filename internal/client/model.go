@@ -68,6 +68,11 @@ func (c *Client) Models(ctx context.Context) ([]Model, error) {
 	return c.models.get(ctx, func(ctx context.Context) ([]Model, error) { return listModels.call(ctx, c, none{}) })
 }
 
+// PrefetchModels starts Models without waiting, for a caller that has something else to wait for first.
+func (c *Client) PrefetchModels(ctx context.Context) {
+	c.prefetchOnce.Do(func() { go func() { _, _ = c.Models(ctx) }() })
+}
+
 // Embeddings lists the embedding models that the server offers.
 func (c *Client) Embeddings(ctx context.Context) ([]Embedding, error) {
 	return c.embeddings.get(ctx, func(ctx context.Context) ([]Embedding, error) { return listEmbeddings.call(ctx, c, none{}) })

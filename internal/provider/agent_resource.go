@@ -62,6 +62,7 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	name := displayName(state.Name, state.ID)
+	r.client.PrefetchModels(ctx)
 	agent, err := r.client.Agent(ctx, state.ID.ValueString())
 	if errors.Is(err, client.ErrNotFound) {
 		resp.Diagnostics.Append(memoryOf(state.Memory).keptWarning("The agent " + name + " was deleted outside Terraform, and a new one gets new blocks."))

@@ -35,7 +35,7 @@ var (
 
 func TestMain(m *testing.M) {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") != "" {
-		if err := Serve(context.Background(), "test", providerserver.ServeOpts{Address: testAddress}); err != nil {
+		if err := Serve(testAddress, "test"); err != nil {
 			log.Fatal(err)
 		}
 		recordUsage()
