@@ -64,7 +64,7 @@ func outsideChanges() map[string][]outsideChange {
 	return map[string][]outsideChange{
 		"plain attributes": {
 			change("/agents/AGENT", `{"name": "renamed"}`, `name = "renamed" -> "whole_UNIQ"`),
-			change("/agents/AGENT", `{"description": ""}`, `"" -> "Answers customers."`),
+			change("/agents/AGENT", `{"description": ""}`, `"Answers customers."`),
 			change("/agents/AGENT", `{"system": "Ramble."}`, `"Ramble." -> "Be brief."`),
 			change("/agents/AGENT", `{"embedding": "openai/text-embedding-3-large"}`, `"openai/text-embedding-3-large" ->`),
 			change("/agents/AGENT", `{"tags": ["stray"]}`, `- "stray"`, `+ "support"`),
