@@ -45,8 +45,9 @@ test-clis: ## Run the tests on Terraform 1.15, Terraform 1.11 and OpenTofu
 	$(MAKE) test CLI=terraform-1.11
 	$(MAKE) test CLI=tofu
 
+# A race in the provider's own process fails a test only if it stops that process.
 test-race: ## Run the tests under the race detector, which needs a C compiler
-	$(MAKE) test TESTARGS="-race $(TESTARGS)"
+	GORACE=halt_on_error=1 $(MAKE) test TESTARGS="-race -timeout 1h $(TESTARGS)"
 
 bench: $(DEVSERVER) ## Time the real CLI on fleets of 10, 100 and 1,000 agents (AGENTS=100 for one size)
 	@cli=$$($(DEVSERVER) path $(CLI)) && TF_ACC_TERRAFORM_PATH="$$cli" \
