@@ -90,7 +90,7 @@ func (c *Client) Agent(ctx context.Context, id string) (*Agent, error) {
 }
 
 func (c *Client) agentRecord(ctx context.Context, id string) (agentRecord, error) {
-	if strings.HasPrefix(id, unconfirmedPrefix) {
+	if strings.HasPrefix(id, client.UnconfirmedPrefix) {
 		return agentRecord{}, client.ErrUnconfirmed
 	}
 	reply, err := retrieveAgent.call(ctx, c, agentKey{id})
@@ -171,7 +171,7 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, spec AgentSpec) (ag
 func (c *Client) DeleteAgent(ctx context.Context, id string) error {
 	id, err := confirmID(id, c.agentFinder(ctx))
 	if err != nil {
-		return ignoreNotFound(err)
+		return client.IgnoreNotFound(err)
 	}
 	// The agent goes last, so that it stays in the state until nothing else is left.
 	return c.locked(ctx, id, func(*agentLock) error {
@@ -182,6 +182,6 @@ func (c *Client) DeleteAgent(ctx context.Context, id string) error {
 			return err
 		}
 		_, err := deleteAgent.call(ctx, c, agentKey{id})
-		return ignoreNotFound(err)
+		return client.IgnoreNotFound(err)
 	})
 }

@@ -119,7 +119,7 @@ func (c *Client) refusal(name string, in any, text string) error {
 	}
 	failure := &Error{
 		Operation: name, refusal: text, passing: lockConflict.MatchString(text),
-		Detail: client.Redact(cmp.Or(gitNoise.ReplaceAllString(text, ""), text), secrets...),
+		Detail: client.Redact(cmp.Or(gitNoise.ReplaceAllString(text, ""), text), secrets),
 	}
 	if missingObject.MatchString(text) {
 		failure.Kind = client.ErrNotFound

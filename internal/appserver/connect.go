@@ -139,5 +139,5 @@ func (c *Client) unreachable(operation string, err error) *Error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
-	return &Error{Operation: operation, Detail: client.Redact(err.Error(), c.config.Secrets(c.config.Token)...), Kind: ErrUnreachable, passing: !client.Misaddressed(err)}
+	return &Error{Operation: operation, Detail: client.Redact(err.Error(), c.config.Secrets(c.config.Token)), Kind: ErrUnreachable, passing: !client.Misaddressed(err)}
 }

@@ -9,10 +9,7 @@ import (
 	"terraform-provider-letta/internal/client"
 )
 
-const (
-	markerPrefix      = "terraform-create:"
-	unconfirmedPrefix = "unconfirmed:"
-)
+const markerPrefix = "terraform-create:"
 
 // creation makes an object exactly once. The server has no idempotency key, so the object is made
 // with a marker to find it by after a lost reply, and is then given its real settings.
@@ -50,7 +47,7 @@ func (steps creation) begin(ctx context.Context, c *Client) (string, error) {
 			return id, nil
 		// A server that has kept silent may still act.
 		case !errors.Is(err, client.ErrNotFound) || errors.Is(sendErr, ErrNoReply):
-			return "", &client.UnconfirmedError{ID: unconfirmedPrefix + marker, Err: sendErr}
+			return "", &client.UnconfirmedError{ID: client.UnconfirmedPrefix + marker, Err: sendErr}
 		case attempt >= c.config.MaxRetries:
 			return "", sendErr
 		}
@@ -59,7 +56,7 @@ func (steps creation) begin(ctx context.Context, c *Client) (string, error) {
 
 // confirmID turns an UnconfirmedError's ID into the object's own, or client.ErrNotFound. Other IDs pass.
 func confirmID(id string, find func(marker string) (string, error)) (string, error) {
-	if marker, unconfirmed := strings.CutPrefix(id, unconfirmedPrefix); unconfirmed {
+	if marker, unconfirmed := strings.CutPrefix(id, client.UnconfirmedPrefix); unconfirmed {
 		return find(marker)
 	}
 	return id, nil

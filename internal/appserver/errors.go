@@ -65,11 +65,3 @@ func refusalOf(err error) string {
 func notFound(operation, object string) error {
 	return &Error{Operation: operation, Detail: object + " does not exist", Kind: client.ErrNotFound}
 }
-
-// ignoreNotFound makes a repeated delete a success.
-func ignoreNotFound(err error) error {
-	if errors.Is(err, client.ErrNotFound) {
-		return nil
-	}
-	return err
-}

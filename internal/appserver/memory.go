@@ -153,7 +153,7 @@ func (c *Client) UpdateFile(ctx context.Context, spec FileSpec) error {
 // DeleteFile leaves the text in the repository's history. It keeps the file of a deleted agent.
 func (c *Client) DeleteFile(ctx context.Context, agentID, path string) error {
 	key := fileKey{agentID, path}
-	return ignoreNotFound(c.changeFile(ctx, key, func(live File) error {
+	return client.IgnoreNotFound(c.changeFile(ctx, key, func(live File) error {
 		// The server commits the removal only of a file that is on disk.
 		if live.onDisk == nil && live.committed != nil {
 			if err := c.commit(ctx, key, *live.committed, "Restore"); err != nil {

@@ -75,7 +75,7 @@ func (c *Client) recompile(ctx context.Context, agentID string) error {
 		return err
 	}
 	for _, each := range append([]conversation{{defaultConversation}}, listed.Conversations...) {
-		if _, err := recompileConversation.call(ctx, c, recompileRequest{each.ID, agentKey{agentID}}); ignoreNotFound(err) != nil {
+		if _, err := recompileConversation.call(ctx, c, recompileRequest{each.ID, agentKey{agentID}}); client.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}

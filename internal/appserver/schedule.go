@@ -67,7 +67,7 @@ func (s Schedule) fields() taskFields {
 
 // Schedule reads one of an agent's schedules. One that has ended can never run again, and counts as missing.
 func (c *Client) Schedule(ctx context.Context, agentID, id string) (Schedule, error) {
-	if strings.HasPrefix(id, unconfirmedPrefix) {
+	if strings.HasPrefix(id, client.UnconfirmedPrefix) {
 		return Schedule{}, client.ErrUnconfirmed
 	}
 	reply, err := getSchedule.call(ctx, c, taskKey{id})
@@ -144,5 +144,5 @@ func (c *Client) DeleteSchedule(ctx context.Context, agentID, id string) error {
 	if err == nil {
 		_, err = deleteSchedule.call(ctx, c, taskKey{id})
 	}
-	return ignoreNotFound(err)
+	return client.IgnoreNotFound(err)
 }

@@ -48,7 +48,7 @@ func (c *Client) CheckSecretIsFree(ctx context.Context, agentID, key string) err
 		return err
 	}
 	if _, err := c.Secret(ctx, agentID, key); err != nil {
-		return ignoreNotFound(err)
+		return client.IgnoreNotFound(err)
 	}
 	return &client.NameTakenError{Noun: "app secret", Name: agentID + "/" + key, ID: key}
 }

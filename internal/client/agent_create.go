@@ -105,7 +105,7 @@ func (c *Client) rollBack(ctx context.Context, attempt agentAttempt, agent *Agen
 	if err := c.undoCreate(graceful, attempt); err != nil {
 		cause = fmt.Errorf("%w; removing the unfinished agent failed too: %s", cause, err.Error())
 		if agent == nil {
-			return nil, &UnconfirmedError{ID: unconfirmedPrefix + attempt.key(), Err: cause}
+			return nil, &UnconfirmedError{ID: UnconfirmedPrefix + attempt.key(), Err: cause}
 		}
 		return agent, cause
 	}
@@ -123,7 +123,7 @@ func (a agentAttempt) key() string {
 }
 
 func parseAgentAttempt(key string) agentAttempt {
-	encoded, marker := splitCreateKey(strings.TrimPrefix(key, unconfirmedPrefix))
+	encoded, marker := splitCreateKey(strings.TrimPrefix(key, UnconfirmedPrefix))
 	values, _ := url.ParseQuery(encoded)
 	return agentAttempt{name: values.Get("name"), marker: marker, labels: values["label"]}
 }
@@ -139,13 +139,13 @@ func (c *Client) undoCreate(ctx context.Context, attempt agentAttempt) error {
 	if err == nil {
 		err = c.DeleteAgent(ctx, agent.ID, nil)
 	}
-	if ignoreNotFound(err) != nil {
+	if IgnoreNotFound(err) != nil {
 		return err
 	}
 	return forEach(attempt.labels, func(label string) error {
 		block, err := c.findCreatedBlock(ctx, createKey(label, attempt.marker))
 		if err != nil {
-			return ignoreNotFound(err)
+			return IgnoreNotFound(err)
 		}
 		return c.removeBlock(ctx, block.ID)
 	})

@@ -12,7 +12,7 @@ var deleteAgent = endpoint[none, none]{method: http.MethodDelete, path: "/agents
 // DeleteAgent deletes an agent with its messages, its companion, and those of its own blocks that no
 // other agent holds. Letta itself leaves every block behind.
 func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string) error {
-	if strings.HasPrefix(id, unconfirmedPrefix) {
+	if strings.HasPrefix(id, UnconfirmedPrefix) {
 		return c.undoCreate(ctx, parseAgentAttempt(id))
 	}
 	if err := ctx.Err(); err != nil {
@@ -27,7 +27,7 @@ func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string)
 		}
 		return c.removeAgent(ctx, id)
 	})
-	if ignoreNotFound(err) != nil {
+	if IgnoreNotFound(err) != nil {
 		return err
 	}
 	if err := forEach(ownBlocks, func(block string) error { return c.deleteBlockUnlessHeld(ctx, block) }); err != nil {
@@ -39,5 +39,5 @@ func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string)
 func (c *Client) removeAgent(ctx context.Context, id string) error {
 	defer c.agents.drop(id)
 	_, err := deleteAgent.call(ctx, c, none{}, id)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }

@@ -74,7 +74,7 @@ func (c *Client) deleteCompanionBlocks(ctx context.Context, agent *Agent) error 
 	return forEach(agent.companions(), func(id string) error {
 		companion, err := c.agents.fresh(ctx, id)
 		if err != nil {
-			return ignoreNotFound(err)
+			return IgnoreNotFound(err)
 		}
 		block := companion.BlockByLabel(companionBlockLabel)
 		if block == nil {

@@ -64,7 +64,7 @@ func (c *Client) movingApprovals(ctx context.Context, tool, next AttachedTool, w
 		return err
 	}
 	forHolders := func(change func(*Agent) error) error {
-		return forEach(holders[tool.ID], func(id string) error { return ignoreNotFound(c.writeAgent(ctx, id, change)) })
+		return forEach(holders[tool.ID], func(id string) error { return IgnoreNotFound(c.writeAgent(ctx, id, change)) })
 	}
 
 	if tool.Name != next.Name || next.DefaultRequiresApproval {

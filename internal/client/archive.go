@@ -107,11 +107,11 @@ func (c *Client) UpdateArchive(ctx context.Context, id string, spec ArchiveSpec)
 func (c *Client) DeleteArchive(ctx context.Context, id string) error {
 	id, err := confirmID(ctx, id, c.findCreatedArchive)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	holders, err := listArchiveHolders.call(ctx, c, none{}, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.recompileAfter(ctx, c.removeArchive(ctx, id), idsOf(holders)...)
 }
@@ -119,5 +119,5 @@ func (c *Client) DeleteArchive(ctx context.Context, id string) error {
 func (c *Client) removeArchive(ctx context.Context, id string) error {
 	defer c.archives.drop(id)
 	_, err := deleteArchive.call(ctx, c, none{}, id)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }

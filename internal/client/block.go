@@ -182,11 +182,11 @@ func (c *Client) changeBlock(ctx context.Context, live *Block, spec BlockSpec) (
 func (c *Client) DeleteBlock(ctx context.Context, id string) error {
 	id, err := confirmID(ctx, id, c.findCreatedBlock)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	holders, err := c.blockHolders(ctx, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.recompileAfter(ctx, c.removeBlock(ctx, id), holders...)
 }
@@ -194,7 +194,7 @@ func (c *Client) DeleteBlock(ctx context.Context, id string) error {
 func (c *Client) deleteBlockUnlessHeld(ctx context.Context, id string) error {
 	holders, err := c.blockHolders(ctx, id)
 	if err != nil || len(holders) > 0 {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.removeBlock(ctx, id)
 }
@@ -202,7 +202,7 @@ func (c *Client) deleteBlockUnlessHeld(ctx context.Context, id string) error {
 func (c *Client) removeBlock(ctx context.Context, id string) error {
 	defer c.blockWritten(id)
 	_, err := deleteBlock.call(ctx, c, none{}, id)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }
 
 func (c *Client) blockHolders(ctx context.Context, id string) ([]string, error) {

@@ -11,7 +11,8 @@ import (
 // graceAfterInterrupt is how long a create may go on after Ctrl-C, so that its ID is recorded.
 const graceAfterInterrupt = 10 * time.Second
 
-const unconfirmedPrefix = "unconfirmed:"
+// UnconfirmedPrefix starts the ID of an object that is known only by the key of its create.
+const UnconfirmedPrefix = "unconfirmed:"
 
 // ErrUnconfirmed is what reading an UnconfirmedError's ID gives.
 var ErrUnconfirmed = errors.New("it is not known whether the object was created")
@@ -53,7 +54,7 @@ func create[T Identified](ctx context.Context, c *Client, key string, find finde
 		case err == nil:
 			return object, nil
 		case !errors.Is(err, ErrNotFound):
-			return object, &UnconfirmedError{ID: unconfirmedPrefix + key, Err: sendErr}
+			return object, &UnconfirmedError{ID: UnconfirmedPrefix + key, Err: sendErr}
 		case attempt >= c.config.MaxRetries:
 			return object, sendErr
 		}
@@ -67,7 +68,7 @@ func mayHaveActed(err error) bool {
 
 // confirmID turns an UnconfirmedError's ID into the object's own, or ErrNotFound. Other IDs pass.
 func confirmID[T Identified](ctx context.Context, id string, find finder[T]) (string, error) {
-	key, unconfirmed := strings.CutPrefix(id, unconfirmedPrefix)
+	key, unconfirmed := strings.CutPrefix(id, UnconfirmedPrefix)
 	if !unconfirmed {
 		return id, nil
 	}
@@ -80,7 +81,7 @@ func confirmID[T Identified](ctx context.Context, id string, find finder[T]) (st
 
 // fetchByID reads one object, and checks that the answer is that object.
 func fetchByID[T Identified](ctx context.Context, c *Client, get endpoint[none, T], id string) (T, error) {
-	if strings.HasPrefix(id, unconfirmedPrefix) {
+	if strings.HasPrefix(id, UnconfirmedPrefix) {
 		return *new(T), ErrUnconfirmed
 	}
 	object, err := get.call(ctx, c, none{}, id)

@@ -64,8 +64,8 @@ var (
 	echoedInput = regexp.MustCompile(`(?m) ?\[type=\w+, input_value=.*$|(?s:\s*(DETAIL:|\[SQL:|\[parameters:).*)`)
 )
 
-// redact makes a server's message safe to show: no echoed input, secret or control character.
-func redact(text string, secrets []string) string {
+// Redact makes a server's message safe to show: no echoed input, secret or control character.
+func Redact(text string, secrets []string) string {
 	if strings.HasPrefix(text, "[{") {
 		var faults []string
 		for _, fault := range validationFault.FindAllStringSubmatch(text, -1) {
@@ -89,9 +89,4 @@ func redact(text string, secrets []string) string {
 		return string(runes[:maxDetailRunes]) + "..."
 	}
 	return text
-}
-
-// Redact is redact for the messages of an App Server.
-func Redact(text string, secrets ...string) string {
-	return redact(text, secrets)
 }

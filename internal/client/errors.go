@@ -66,8 +66,8 @@ func hasStatus(err error, status int) bool {
 	return errors.As(err, &api) && api.Status == status
 }
 
-// ignoreNotFound makes a repeated delete or detach a success.
-func ignoreNotFound(err error) error {
+// IgnoreNotFound makes a repeated delete or detach a success.
+func IgnoreNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
@@ -97,12 +97,12 @@ func (c *Client) transportError(ctx context.Context, operation string, err error
 func (c *Client) apiError(ctx context.Context, operation string, resp *http.Response, ids, secrets []string) error {
 	body := parseErrorBody(bodyOf(resp))
 	text := body.text()
-	failure := &APIError{Operation: operation, Status: resp.StatusCode, Detail: redact(text, secrets), fate: fateOf(resp, nil)}
+	failure := &APIError{Operation: operation, Status: resp.StatusCode, Detail: Redact(text, secrets), fate: fateOf(resp, nil)}
 
 	switch status := resp.StatusCode; {
 	case status < http.StatusBadRequest:
 		target, _, _ := strings.Cut(resp.Header.Get("Location"), "?")
-		failure.Kind, failure.Detail = ErrNotLetta, redact("a redirect to "+target+", which is not followed", secrets)
+		failure.Kind, failure.Detail = ErrNotLetta, Redact("a redirect to "+target+", which is not followed", secrets)
 	case body.blamesModel():
 		failure.Kind = ErrModel
 	case status == http.StatusUnauthorized && strings.Contains(strings.ToLower(text), "websocket"):

@@ -120,7 +120,7 @@ func (c *Client) filesByName(ctx context.Context, folderID string) (map[string][
 func (c *Client) CheckFileName(ctx context.Context, folderID, name string) error {
 	named, err := c.FilesNamed(ctx, folderID, name)
 	if err != nil || len(named.Uploads) == 0 {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "folder file", Name: folderID + "/" + name, ID: named.Uploads[0].ID}
 }

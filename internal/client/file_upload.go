@@ -56,7 +56,7 @@ func (c *Client) awaitFile(ctx context.Context, folderID string, file *File) err
 		case fileCompleted:
 			return nil
 		case fileFailed:
-			return fmt.Errorf("Letta could not process the file: %s", redact(file.Failure, c.secretsOf(nil)))
+			return fmt.Errorf("Letta could not process the file: %s", Redact(file.Failure, c.secretsOf(nil)))
 		}
 		if err := sleep(ctx, wait); err != nil {
 			return fmt.Errorf("its status was %q: %w", file.Status, err)

@@ -93,10 +93,10 @@ func (c *Client) writeFiles(ctx context.Context, folderID, name string, write fu
 	err := c.locked(ctx, "file "+folderID+"/"+name, func() error {
 		return files.holding(ctx, 1, func() error {
 			live, err := c.FilesNamed(ctx, folderID, name)
-			if ignoreNotFound(err) != nil {
+			if IgnoreNotFound(err) != nil {
 				return err
 			}
-			if holders, err = c.folderHolders(ctx, folderID); ignoreNotFound(err) != nil {
+			if holders, err = c.folderHolders(ctx, folderID); IgnoreNotFound(err) != nil {
 				return err
 			}
 			defer files.written.Store(name, true)
@@ -109,7 +109,7 @@ func (c *Client) writeFiles(ctx context.Context, folderID, name string, write fu
 
 func (c *Client) removeFiles(ctx context.Context, folderID string, files []*File) error {
 	for _, file := range files {
-		if _, err := deleteFile.call(ctx, c, none{}, folderID, file.ID); ignoreNotFound(err) != nil {
+		if _, err := deleteFile.call(ctx, c, none{}, folderID, file.ID); IgnoreNotFound(err) != nil {
 			return err
 		}
 	}

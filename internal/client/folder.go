@@ -89,7 +89,7 @@ func (c *Client) FolderByName(ctx context.Context, name string) (*Folder, error)
 func (c *Client) CheckFolderName(ctx context.Context, name string) error {
 	folder, err := c.FolderByName(ctx, name)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "folder", Name: name, ID: folder.ID}
 }
@@ -161,27 +161,27 @@ func (c *Client) UpdateFolder(ctx context.Context, id string, spec FolderSpec) e
 func (c *Client) DeleteFolder(ctx context.Context, id string, withFiles bool) error {
 	id, err := confirmID(ctx, id, c.findCreatedFolder)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	if !withFiles {
 		if err := c.checkFolderEmpty(ctx, id); err != nil {
-			return ignoreNotFound(err)
+			return IgnoreNotFound(err)
 		}
 	}
 	holders, err := c.folderHolders(ctx, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	// Letta's own delete leaves the file tools on each agent. For a sleeptime agent it deletes the
 	// block that has the folder's name, and fails if there is none.
 	err = forEach(holders, func(agentID string) error {
-		return ignoreNotFound(c.writeAgent(ctx, agentID, func(live *Agent) error { return Folders.detach(ctx, c, live, id) }))
+		return IgnoreNotFound(c.writeAgent(ctx, agentID, func(live *Agent) error { return Folders.detach(ctx, c, live, id) }))
 	})
 	if err == nil {
 		_, err = deleteFolder.call(ctx, c, none{}, id)
 	}
 	c.folderWritten(id)
-	return c.recompileAfter(ctx, ignoreNotFound(err), holders...)
+	return c.recompileAfter(ctx, IgnoreNotFound(err), holders...)
 }
 
 func (c *Client) checkFolderEmpty(ctx context.Context, id string) error {

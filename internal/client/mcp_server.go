@@ -124,7 +124,7 @@ func (c *Client) MCPServerByName(ctx context.Context, name string) (*MCPServer, 
 func (c *Client) CheckMCPServerName(ctx context.Context, name string) error {
 	server, err := c.MCPServerByName(ctx, name)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "MCP server", Name: name, ID: server.ID}
 }
@@ -227,9 +227,9 @@ func (s MCPServerSpec) keepingSecretsOf(live *MCPServer) (MCPServerSpec, error) 
 func (c *Client) DeleteMCPServer(ctx context.Context, id string) error {
 	id, err := confirmID(ctx, id, c.MCPServerByName)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	defer c.mcpToolsWritten(id)
 	_, err = deleteMCPServer.call(ctx, c, none{}, id)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }

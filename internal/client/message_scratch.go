@@ -56,5 +56,5 @@ func (s Scratch) Close(ctx context.Context) error {
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	_, err := deleteConversation.call(ctx, s.client, none{}, s.ID)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }

@@ -52,7 +52,7 @@ func (a providerAccess) secrets() []string { return keyForms(a.APIKey) }
 
 // ModelProvider reads a model provider.
 func (c *Client) ModelProvider(ctx context.Context, id string) (*ModelProvider, error) {
-	if strings.HasPrefix(id, unconfirmedPrefix) {
+	if strings.HasPrefix(id, UnconfirmedPrefix) {
 		return nil, ErrUnconfirmed
 	}
 	return c.findProvider(ctx, func(provider *ModelProvider) bool { return provider.ID == id })
@@ -79,7 +79,7 @@ func (c *Client) findProvider(ctx context.Context, matches func(*ModelProvider) 
 func (c *Client) CheckModelProviderName(ctx context.Context, name string) error {
 	provider, err := c.ModelProviderByName(ctx, name)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "model provider", Name: name, ID: provider.ID}
 }
@@ -129,11 +129,11 @@ func (c *Client) SetModelProviderAccess(ctx context.Context, id string, spec Mod
 func (c *Client) DeleteModelProvider(ctx context.Context, id string) error {
 	id, err := confirmID(ctx, id, c.ModelProviderByName)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	provider, err := c.ModelProvider(ctx, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	handles, err := c.HandlesOf(ctx, provider.Name)
 	if err != nil {
@@ -153,7 +153,7 @@ func (c *Client) DeleteModelProvider(ctx context.Context, id string) error {
 func (c *Client) removeProvider(ctx context.Context, id string) error {
 	defer c.providerWritten()
 	_, err := deleteProvider.call(ctx, c, none{}, id)
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }
 
 func (c *Client) providerWritten() {

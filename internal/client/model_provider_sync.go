@@ -82,7 +82,7 @@ func (c *Client) SyncModelProvider(ctx context.Context, id string) (handles Prov
 	var left []*Agent
 	for _, agent := range users {
 		moved, err := c.readdress(ctx, agent, after.Name)
-		if ignoreNotFound(err) != nil {
+		if IgnoreNotFound(err) != nil {
 			return handles, "", fmt.Errorf("bringing the agent %s to the new address: %w", agent.ID, err)
 		}
 		if !moved {

@@ -46,7 +46,7 @@ func (c *Client) Recompile(ctx context.Context, agentIDs ...string) error {
 	var stale []string
 	err := forEach(slices.Compact(slices.Sorted(slices.Values(agentIDs))), func(id string) error {
 		// Under the agent's lock, the last recompile sees the last write.
-		err := ignoreNotFound(c.locked(ctx, id, func() error { return c.recompile(ctx, id) }))
+		err := IgnoreNotFound(c.locked(ctx, id, func() error { return c.recompile(ctx, id) }))
 		if err != nil {
 			mu.Lock()
 			defer mu.Unlock()
@@ -79,7 +79,7 @@ func (c *Client) recompile(ctx context.Context, agentID string) error {
 		}
 		// A 400 means that the conversation has no copy of the prompt yet.
 		_, err := recompileConversation.call(ctx, c, none{}, conversation.ID)
-		if ignoreNotFound(err) != nil && !hasStatus(err, http.StatusBadRequest) {
+		if IgnoreNotFound(err) != nil && !hasStatus(err, http.StatusBadRequest) {
 			return err
 		}
 	}

@@ -16,7 +16,7 @@ func TestRedact(t *testing.T) {
 		"red \x1b[31m\r\nalert":  "red [31m alert",
 		strings.Repeat("é", 700): strings.Repeat("é", maxDetailRunes) + "...",
 	} {
-		if got := redact(text, []string{"hunter2", "hunter2-long", "two\nlines", "e", ""}); got != want {
+		if got := Redact(text, []string{"hunter2", "hunter2-long", "two\nlines", "e", ""}); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

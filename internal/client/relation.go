@@ -32,7 +32,7 @@ func (c *Client) Attach(ctx context.Context, relation *Relation, agentID, id str
 
 // Detach unlinks an object from an agent. It succeeds when there is no such link.
 func (c *Client) Detach(ctx context.Context, relation *Relation, agentID, id string) error {
-	return ignoreNotFound(c.changeLink(ctx, relation, agentID, func(live *Agent) error { return relation.detach(ctx, c, live, id) }))
+	return IgnoreNotFound(c.changeLink(ctx, relation, agentID, func(live *Agent) error { return relation.detach(ctx, c, live, id) }))
 }
 
 func (c *Client) changeLink(ctx context.Context, relation *Relation, agentID string, write func(*Agent) error) error {

@@ -34,7 +34,7 @@ var Blocks = &Relation{
 		for _, holder := range slices.Concat(agent.companions(), []string{agent.ID}) {
 			_, err := detachBlock.call(ctx, c, none{}, holder, id)
 			c.agents.drop(holder)
-			if ignoreNotFound(err) != nil {
+			if IgnoreNotFound(err) != nil {
 				return err
 			}
 		}

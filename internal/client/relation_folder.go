@@ -51,14 +51,14 @@ func (c *Client) linkFolder(ctx context.Context, agent *Agent, id string) error 
 func (c *Client) unlinkFolder(ctx context.Context, agent *Agent, id string) error {
 	detach := func() error {
 		_, err := detachFolder.call(ctx, c, none{}, agent.ID, id)
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	if !agent.EnableSleeptime {
 		return detach()
 	}
 	folder, err := c.folders.fresh(ctx, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.sparingBlock(ctx, agent, folder.Name, detach)
 }
@@ -71,7 +71,7 @@ func (c *Client) sparingBlock(ctx context.Context, agent *Agent, label string, d
 		return detach()
 	}
 	_, err := detachBlock.call(ctx, c, none{}, agent.ID, block.ID)
-	if err = ignoreNotFound(err); err == nil {
+	if err = IgnoreNotFound(err); err == nil {
 		err = detach()
 	}
 	graceful, cancel := withGrace(ctx)

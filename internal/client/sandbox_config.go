@@ -87,7 +87,7 @@ func (c *Client) writeSandboxConfig(ctx context.Context, config SandboxConfig) (
 func (c *Client) serverTemplate(ctx context.Context) (string, error) {
 	var row sandboxConfigRow
 	err := c.locked(ctx, sandboxConfigLock, func() (err error) {
-		if row, err = c.sandboxConfigRow(ctx); ignoreNotFound(err) == nil {
+		if row, err = c.sandboxConfigRow(ctx); IgnoreNotFound(err) == nil {
 			row, err = c.writeSandboxConfig(ctx, row.Config)
 		}
 		return err

@@ -64,7 +64,7 @@ func (c *Client) runProbe(ctx context.Context) (Sandbox, error) {
 	}
 	var sandbox Sandbox
 	if !result.Succeeded() || json.Unmarshal([]byte(result.Return), &sandbox) != nil {
-		return sandbox, fmt.Errorf("the probe failed in the sandbox: %s", redact(result.Return, c.secretsOf(nil)))
+		return sandbox, fmt.Errorf("the probe failed in the sandbox: %s", Redact(result.Return, c.secretsOf(nil)))
 	}
 	return sandbox, nil
 }

@@ -37,7 +37,7 @@ func (c *Client) SandboxVariable(ctx context.Context, key string) (SandboxVariab
 	variables, err := c.variables.get(ctx, func(ctx context.Context) ([]SandboxVariable, error) {
 		row, err := c.sandboxConfigRow(ctx)
 		if err != nil {
-			return nil, ignoreNotFound(err)
+			return nil, IgnoreNotFound(err)
 		}
 		return pagesOf(c, listSandboxVariables, nil, row.ID).collect(ctx)
 	})
@@ -56,7 +56,7 @@ func (c *Client) SandboxVariable(ctx context.Context, key string) (SandboxVariab
 func (c *Client) CheckSandboxVariableKey(ctx context.Context, key string) error {
 	variable, err := c.SandboxVariable(ctx, key)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "sandbox variable", Name: key, ID: variable.ID}
 }
@@ -99,5 +99,5 @@ func (c *Client) DeleteSandboxVariable(ctx context.Context, key string) error {
 		defer c.variables.drop()
 		_, err = deleteSandboxVariable.call(ctx, c, none{}, live.ID)
 	}
-	return ignoreNotFound(err)
+	return IgnoreNotFound(err)
 }

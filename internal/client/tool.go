@@ -141,7 +141,7 @@ func (c *Client) CheckToolName(ctx context.Context, name string) error {
 func (c *Client) checkToolNameNow(ctx context.Context, name string) error {
 	tool, err := c.ToolByName(ctx, name)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return &NameTakenError{Noun: "tool", Name: name, ID: tool.ID}
 }
@@ -211,16 +211,16 @@ func (c *Client) UpdateTool(ctx context.Context, id string, spec ToolSpec) error
 func (c *Client) DeleteTool(ctx context.Context, id string) error {
 	id, err := confirmID(ctx, id, c.findCreatedTool)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	live, err := c.tools.fresh(ctx, id)
 	if err != nil {
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	}
 	return c.movingApprovals(ctx, live.attached(), AttachedTool{ID: id, Name: live.Name}, func() error {
 		defer c.toolWritten(id)
 		_, err := deleteTool.call(ctx, c, none{}, id)
-		return ignoreNotFound(err)
+		return IgnoreNotFound(err)
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -202,11 +201,5 @@ func (c appConversation) nextRequest() devserver.ModelRequest {
 // promptHas checks the next system prompt. A text after "!" must be absent.
 func (c appConversation) promptHas(texts ...string) {
 	c.t.Helper()
-	prompt := c.nextRequest().System
-	for _, text := range texts {
-		text, absent := strings.CutPrefix(c.unique(text), "!")
-		if strings.Contains(prompt, text) == absent {
-			c.t.Fatalf("the prompt of %s: want %q to be absent: %t\n%s", c.id, text, absent, prompt)
-		}
-	}
+	expectPrompt(c.t, c.uniqueNames, c.id, c.nextRequest().System, texts)
 }

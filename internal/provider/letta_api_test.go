@@ -143,11 +143,15 @@ func (a *lettaAPI) nextRequest(id string) devserver.ModelRequest {
 // promptHas checks the next system prompt of an agent or a conversation. A text after "!" must be absent.
 func (a *lettaAPI) promptHas(id string, texts ...string) {
 	a.t.Helper()
-	prompt := a.nextRequest(id).System
+	expectPrompt(a.t, a.uniqueNames, id, a.nextRequest(id).System, texts)
+}
+
+func expectPrompt(t testing.TB, names uniqueNames, id, prompt string, texts []string) {
+	t.Helper()
 	for _, text := range texts {
-		text, absent := strings.CutPrefix(a.unique(text), "!")
+		text, absent := strings.CutPrefix(names.unique(text), "!")
 		if strings.Contains(prompt, text) == absent {
-			a.t.Fatalf("the prompt of %s: want %q to be absent: %t\n%s", id, text, absent, prompt)
+			t.Fatalf("the prompt of %s: want %q to be absent: %t\n%s", id, text, absent, prompt)
 		}
 	}
 }
