@@ -8,9 +8,7 @@ terraform {
   # Add a backend with locking. A pipeline's own disk does not outlive the job.
 }
 
-provider "letta" {
-  require_e2b = true
-}
+provider "letta" {}
 
 variable "orders_token" {
   type      = string

@@ -10,6 +10,4 @@ terraform {
 
 # The server comes from LETTA_BASE_URL and LETTA_SERVER_PASSWORD, and the
 # template that tools must run in from E2B_SANDBOX_TEMPLATE_ID.
-provider "letta" {
-  require_e2b = true
-}
+provider "letta" {}

@@ -5,6 +5,7 @@ package client
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -90,6 +91,11 @@ func Unconfigured() *Client {
 // ParseBaseURL accepts a server's address with or without a path prefix, `/v1` and a final slash.
 func ParseBaseURL(address string) (*url.URL, error) {
 	return api.AddressForm{Schemes: []string{"http", "https"}, Root: "/v1", Example: "http://localhost:8283", Credential: "password"}.Parse(address)
+}
+
+// IsCloud reports whether the server is Letta Cloud, and not a self-hosted one.
+func (c *Client) IsCloud() bool {
+	return c.config.BaseURL != nil && strings.EqualFold(c.config.BaseURL.Hostname(), "api.letta.com")
 }
 
 // Busy reports whether a request is under way.

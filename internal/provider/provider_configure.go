@@ -45,8 +45,12 @@ func (p *lettaProvider) Configure(ctx context.Context, req provider.ConfigureReq
 		MaxRetries: config.maxRetries(),
 	}
 	rest, socket := config.client(connection, &resp.Diagnostics), config.appClient(connection, &resp.Diagnostics)
-	sandbox := config.sandboxRequirement(&resp.Diagnostics)
-	data := kit.Shared{p, rest, socket, base.NewData(rest, sandbox), app.NewData(socket, sandbox)}
+	if resp.Diagnostics.Append(config.sandboxConflict()); resp.Diagnostics.HasError() {
+		return
+	}
+	// Letta Cloud has sandboxes of its own, and no host of the user's to protect.
+	restSandbox, socketSandbox := config.sandboxRequirement(!rest.IsCloud()), config.sandboxRequirement(true)
+	data := kit.Shared{p, rest, socket, base.NewData(rest, restSandbox), app.NewData(socket, socketSandbox)}
 	resp.ResourceData, resp.DataSourceData, resp.ActionData, resp.ListResourceData = data, data, data, data
 }
 
@@ -158,17 +162,25 @@ func (m providerModel) maxRetries() int {
 	return int(m.MaxRetries.ValueInt64())
 }
 
-func (m providerModel) sandboxRequirement(diags *diag.Diagnostics) kit.SandboxRequirement {
+func (m providerModel) sandboxConflict() diag.Diagnostic {
+	if !m.waivesE2B() || m.E2BTemplateID.ValueString() == "" {
+		return nil
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root("require_e2b"), "Conflicting E2B settings",
+		"e2b_template_id requires E2B, and require_e2b = false waives it. Remove one of them.")
+}
+
+func (m providerModel) waivesE2B() bool {
+	return m.RequireE2B.Equal(types.BoolValue(false))
+}
+
+func (m providerModel) sandboxRequirement(byDefault bool) kit.SandboxRequirement {
 	// Apply configures the provider again, with known values, before it touches a tool.
 	if !kit.Known(m.E2BTemplateID, m.RequireE2B) {
 		return kit.SandboxRequirement{Unknown: true}
 	}
-	waived := m.RequireE2B.Equal(types.BoolValue(false))
-	if waived && m.E2BTemplateID.ValueString() != "" {
-		diags.AddAttributeError(path.Root("require_e2b"), "Conflicting E2B settings",
-			"e2b_template_id requires E2B, and require_e2b = false waives it. Remove one of them.")
-	}
 	// A waiver keeps the template, since an App Server's tools start from it either way.
 	template := setting(m.E2BTemplateID, "E2B_SANDBOX_TEMPLATE_ID")
-	return kit.SandboxRequirement{Required: m.RequireE2B.ValueBool() || (template != "" && !waived), Template: template}
+	required := byDefault || m.RequireE2B.ValueBool() || template != ""
+	return kit.SandboxRequirement{Required: required && !m.waivesE2B(), Template: template}
 }

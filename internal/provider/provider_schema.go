@@ -78,7 +78,7 @@ func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				Validators: []validator.Int64{int64validator.Between(0, 100)},
 			},
 			"e2b_template_id": schema.StringAttribute{
-				MarkdownDescription: "The E2B template, by ID or name, that tools must run in. It implies `require_e2b`. " +
+				MarkdownDescription: "The E2B template, by ID or name, that tools must run in. It conflicts with `require_e2b = false`. " +
 					"A V1 server takes its template from its own environment, and the provider proves that it is this one. " +
 					"On an App Server, each `letta_app_tool` starts its sandboxes from it. " +
 					"Defaults to `E2B_SANDBOX_TEMPLATE_ID`, then to any template.",
@@ -86,9 +86,10 @@ func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 			},
 			"require_e2b": schema.BoolAttribute{
 				MarkdownDescription: "Refuse to create, change, attach or run a tool unless the server runs tools in E2B. " +
-					"On an App Server, it refuses every mod but those of `letta_app_tool`, and warns of agents whose host tools no `letta_app_permissions` denies. " +
 					"The proof costs one sandbox for each plan or apply that involves a tool. " +
-					"Defaults to true when a template is set, and to false otherwise.",
+					"On an App Server, it refuses every mod but those of `letta_app_tool`, and an agent whose host tools no `letta_app_permissions` denies. " +
+					"With `false`, tools may run on the server's host, where they can read its keys. " +
+					"Defaults to true, except for Letta Cloud (`api.letta.com`) with no template set.",
 				Optional: true,
 			},
 		},

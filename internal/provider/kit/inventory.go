@@ -35,6 +35,9 @@ type Inventory struct {
 	Objects []*Object
 	// LeftOut has a sentence for each thing that gets no resource.
 	LeftOut []string
+	// Unsandboxed has a sentence for each thing that runs on the server's host.
+	// If there is any, the configuration needs require_e2b = false.
+	Unsandboxed []string
 }
 
 func (i *Inventory) Add(objects ...*Object) {

@@ -2,6 +2,9 @@ package kit
 
 const SandboxSummary = "Tools would not run in the required sandbox"
 
+// SandboxWaiver ends each refusal that require_e2b causes.
+const SandboxWaiver = "To let tools run on the server's host, where they can read its keys, set require_e2b = false in the provider block."
+
 // SandboxRequirement says where tools must run.
 type SandboxRequirement struct {
 	Required bool

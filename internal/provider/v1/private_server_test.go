@@ -26,21 +26,25 @@ func TestAccOnAPrivateServer(t *testing.T) {
 		{"large server", testLargeServerRequests},
 		{"restart", testRestartDuringApply},
 	} {
-		t.Run(test.name, func(t *testing.T) { test.run(t, acctest.NewWorkspaceOn(t, server)) })
+		t.Run(test.name, func(t *testing.T) {
+			ws := acctest.NewWorkspaceOn(t, server)
+			ws.Settings = "require_e2b = false"
+			test.run(t, ws)
+		})
 	}
 }
 
 func testServerWithoutE2B(_ *testing.T, ws *acctest.Workspace) {
-	for _, setting := range []string{"require_e2b = true", acctest.TemplateSetting(devserver.TemplateName)} {
+	for _, setting := range []string{"", acctest.TemplateSetting(devserver.TemplateName)} {
 		ws.Settings = setting
-		ws.ApplyFails(acctest.ToolConfig("tool")).Has("Error: "+kit.SandboxSummary, "E2B_API_KEY")
+		ws.ApplyFails(acctest.ToolConfig("tool")).Has("Error: "+kit.SandboxSummary, "E2B_API_KEY", "require_e2b = false")
 		ws.API.Get("/tools/count?name=tool_UNIQ").Is("", "0")
 	}
-	ws.Settings = ""
+	ws.Settings = "require_e2b = false"
 	ws.Apply(acctest.ToolConfig("tool") + acctest.SandboxDataConfig)
 	ws.Resource("data.letta_sandbox.this").Is("backend", `"local"`)
 
-	ws.Settings = "require_e2b = true"
+	ws.Settings = ""
 	ws.PlanChanges(acctest.ToolConfig("tool")).Has("sandbox_mismatch = true -> false")
 	ws.Destroy()
 	ws.API.Get("/tools/count?name=tool_UNIQ").Is("", "0")
@@ -59,7 +63,7 @@ func testRestartDuringApply(t *testing.T, ws *acctest.Workspace) {
 		w.WriteHeader(http.StatusBadGateway)
 		return true
 	})
-	ws.Settings = "max_retries = 1"
+	ws.Settings += "\nmax_retries = 1"
 	ws.ApplyFails(crewConfig)
 
 	ws.Settings += "\nbase_url = \"" + server.URL + "\""

@@ -1,7 +1,6 @@
 package base
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,10 +94,13 @@ func probeAdvice(err error) string {
 	case errors.As(err, new(*client.UnsafeVariablesError)):
 		return unsafeVariableAdvice
 	}
-	return "Check the server, its E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID, and the sandbox's pip requirements."
+	return "Check the server, its E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID, and the sandbox's pip requirements. " + kit.SandboxWaiver
 }
 
 func sandboxAdvice(mismatch *client.SandboxMismatchError) string {
-	return fmt.Sprintf("Letta takes both from its own environment. Start the server with E2B_API_KEY set, and E2B_SANDBOX_TEMPLATE_ID=%s.",
-		cmp.Or(mismatch.Required, "<your template>"))
+	if mismatch.Required == "" {
+		return "Start the server with E2B_API_KEY set. " + kit.SandboxWaiver
+	}
+	return fmt.Sprintf("Letta takes both from its own environment. Start the server with E2B_API_KEY set, and E2B_SANDBOX_TEMPLATE_ID=%s. %s",
+		mismatch.Required, kit.SandboxWaiver)
 }
