@@ -49,6 +49,8 @@ type Client struct {
 
 	notes        memo[[]*Block]
 	version      memo[string]
+	versionCheck sync.Once
+	tooOld       error
 	builtinTools memo[[]*Tool]
 	firstTools   memo[[]*Tool]
 	toolHolders  memo[map[string][]*toolHolder]

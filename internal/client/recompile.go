@@ -32,7 +32,7 @@ func (c *Client) Recompile(ctx context.Context, agentIDs ...string) error {
 	var mu sync.Mutex
 	var stale []string
 	err := forEach(slices.Compact(slices.Sorted(slices.Values(agentIDs))), func(id string) error {
-		err := c.joined(ctx, &c.recompilesDue, id, func() error { return c.unlessImpossible(ctx, c.recompile(ctx, id)) })
+		err := c.joined(ctx, &c.recompilesDue, id, func() error { return api.IgnoreNotFound(c.recompile(ctx, id)) })
 		if err != nil {
 			mu.Lock()
 			defer mu.Unlock()
@@ -70,15 +70,4 @@ func (c *Client) recompile(ctx context.Context, agentID string) error {
 		}
 	}
 	return nil
-}
-
-// unlessImpossible drops the failures that no later apply could mend: the agent is gone, or the
-// server is from before the routes that recompile.
-func (c *Client) unlessImpossible(ctx context.Context, err error) error {
-	if errors.Is(err, ErrNoRoute) || hasStatus(err, http.StatusMethodNotAllowed) {
-		if running, _ := c.Version(ctx); Older(running, TestedVersion) {
-			return nil
-		}
-	}
-	return api.IgnoreNotFound(err)
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -24,15 +25,30 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	return c.version.get(ctx, func(ctx context.Context) (string, error) { return versionIn(getHealth.call(ctx, c, none{})) })
 }
 
-// VersionIfReady is Version for a caller that can do without: it asks once, briefly, and is empty on any failure.
-func (c *Client) VersionIfReady(ctx context.Context) string {
-	if c.config.BaseURL == nil {
-		return ""
+// OldServerError refuses a write to a server before TestedVersion.
+type OldServerError struct {
+	Running string
+}
+
+func (e *OldServerError) Error() string {
+	return fmt.Sprintf("the server is Letta %s, and the provider writes only to %s", e.Running, TestedVersion)
+}
+
+// CheckVersion returns an *OldServerError for a self-hosted server before TestedVersion. It asks once, briefly, and
+// passes a server that does not answer: the same apply may start it, and apply checks again.
+func (c *Client) CheckVersion(ctx context.Context) error {
+	if c.config.BaseURL == nil || c.IsCloud() {
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	running, _ := c.version.get(ctx, func(ctx context.Context) (string, error) { return versionIn(getHealth.attempt(ctx, c, none{}, nil)) })
-	return running
+	c.versionCheck.Do(func() {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		running, _ := c.version.get(ctx, func(ctx context.Context) (string, error) { return versionIn(getHealth.attempt(ctx, c, none{}, nil)) })
+		if parsed, err := version.NewVersion(running); err == nil && parsed.Core().LessThan(version.Must(version.NewVersion(TestedVersion))) {
+			c.tooOld = &OldServerError{Running: parsed.Core().String()}
+		}
+	})
+	return c.tooOld
 }
 
 func versionIn(answer health, err error) (string, error) {
@@ -40,10 +56,4 @@ func versionIn(answer health, err error) (string, error) {
 		err = &APIError{Operation: "GET /v1/health/", Kind: ErrNotLetta, Detail: "the answer has no version"}
 	}
 	return answer.Version, err
-}
-
-// Older reports whether a server's version comes before a release. One that cannot be read does not.
-func Older(running, release string) bool {
-	parsed, err := version.NewVersion(running)
-	return err == nil && parsed.Core().LessThan(version.Must(version.NewVersion(release)))
 }

@@ -24,7 +24,7 @@ func TestE2BIsRequiredByDefaultExceptForLettaCloud(t *testing.T) {
 		{"https://API.letta.com/v1", types.BoolNull(), false},
 		{"https://api.letta.com", types.BoolValue(true), true},
 	} {
-		config := providerModel{BaseURL: types.StringValue(test.address), RequireE2B: test.setting}
+		config := providerModel{BaseURL: types.StringValue(test.address), Headers: types.MapNull(types.StringType), RequireE2B: test.setting}
 		server := config.client(api.Connection{}, new(diag.Diagnostics)) // It sends no request.
 		if got := config.sandboxRequirement(!server.IsCloud()).Required; got != test.want {
 			t.Errorf("%s with require_e2b = %s: required is %t", test.address, test.setting, got)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
@@ -26,7 +25,8 @@ func Serve(address, version string, options ...tf6server.ServeOpt) error {
 		debug.SetGCPercent(400)
 	}
 	return tf6server.Serve(address, func() tfprotov6.ProviderServer {
-		server, _ := providerserver.NewProtocol6(New(version)())().(frameworkServer)
-		return releasingServer{&onceWarningServer{frameworkServer: server}}
+		provider := NewInProcess(version)
+		server, _ := provider.Server.(frameworkServer)
+		return releasingServer{&onceWarningServer{frameworkServer: versionCheckingServer{server, provider}}}
 	}, options...)
 }

@@ -195,29 +195,28 @@ func TestAccBlockOfAFailedUpdateIsNotOrphaned(t *testing.T) {
 	ws.API.Agent(ws.ID("letta_agent.agent")).Holds("blocks.id", left)
 }
 
-func TestAccOlderServerIsWarnedOfAndNotRefused(t *testing.T) {
+func TestAccOlderServerIsReadAndNotWritten(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
+	config := acctest.AgentConfig("agent", `system = "Old prompt."`)
+	ws.Write(config)
+	ws.Expect(0, "apply", "-auto-approve")
 	proxy := ws.ThroughProxy()
-	proxy.SpoilWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) bool {
-		if r.URL.Path == "/v1/health/" {
-			fmt.Fprint(w, `{"version": "0.16.4", "status": "ok"}`)
-			return true
+	proxy.SpoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if r.URL.Path != "/v1/health/" {
+			return false
 		}
-		// Older versions have no such routes.
-		r.URL.Path = strings.NewReplacer("/recompile", "/absent", "/archives", "/absent").Replace(r.URL.Path)
-		return false
+		fmt.Fprint(w, `{"version": "0.16.4", "status": "ok"}`)
+		return true
 	})
-	ws.Write(acctest.AgentConfig("agent", `system = "Old prompt."`) + acctest.BlockConfig("block", "notes", "deletion_protection = false"))
-	ws.Expect(0, "apply", "-auto-approve").Has("This version of Letta is untested", "Letta 0.16.4", "unpickle")
-	ws.Apply(acctest.AgentConfig("agent", `system = "New prompt."`) + acctest.BlockConfig("block", "notes", "deletion_protection = false"))
-	ws.API.Agent(ws.ID("letta_agent.agent")).Is("system", `"New prompt."`)
-	proxy.Take()
 	ws.PlanIsEmpty()
 	if reads := acctest.Matching("/health/", proxy.Take()); len(reads) != 1 {
 		t.Fatalf("a plan read the version %d times", len(reads))
 	}
-	agent := ws.ID("letta_agent.agent")
-	ws.Destroy()
-	ws.API.IsGone("/agents/" + agent)
+	ws.Expect(1, "destroy", "-auto-approve").Has("This version of Letta is too old")
+	ws.PlanFails(strings.Replace(config, "Old", "New", 1)+acctest.BlockConfig("block", "notes")).
+		Has("Cannot apply this letta_agent: the server is Letta 0.16.4", "Cannot apply this letta_block", "Upgrade the server to Letta 0.16.8")
+	if writes := acctest.WritesIn(proxy.Take()); len(writes) > 0 {
+		t.Fatalf("the old server was sent %v", writes)
+	}
 }

@@ -4,7 +4,6 @@ package base
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
@@ -21,8 +20,7 @@ type Data struct {
 	Sandbox  kit.SandboxRequirement
 	Declared declarations
 	// calls counts the calls that Terraform has made to resources.
-	calls        atomic.Int64
-	versionCheck sync.Once
+	calls atomic.Int64
 }
 
 // NewData is for the provider's Configure.
@@ -41,11 +39,9 @@ func NewResource(name string, identity ...string) Resource {
 	return Resource{Resource: kit.Resource{Name: name, Identity: identity, Wording: Report}}
 }
 
-// Configure precedes every call. The provider's own cannot ask for the version: a configuration may use no V1 server.
-func (r *Resource) Configure(ctx context.Context, req resource.ConfigureRequest, resp *resource.ConfigureResponse) {
+func (r *Resource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
 	if r.Data = kit.SharedPart[*Data](req.ProviderData); r.Data != nil {
 		r.calls.Add(1)
-		r.versionCheck.Do(func() { resp.Diagnostics.Append(oldServerWarning(r.Client.VersionIfReady(ctx))) })
 	}
 }
 

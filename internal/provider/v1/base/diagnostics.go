@@ -2,9 +2,6 @@ package base
 
 import (
 	"errors"
-	"fmt"
-
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
@@ -30,6 +27,9 @@ func Explain(err error) (summary, nextStep string) {
 	case errors.Is(err, client.ErrAppServer):
 		return "base_url points at an App Server", "This needs a Letta V1 server at base_url (or LETTA_BASE_URL). " +
 			"An App Server's address goes in app_server_url, and is used by the letta_app_* resources."
+	case errors.As(err, new(*client.OldServerError)):
+		return "This version of Letta is too old", "Upgrade the server to Letta " + client.TestedVersion + ". Older versions unpickle what a sandbox returns, " +
+			"which lets a tool run code on the server, and some cannot recompile a prompt. Until then, refresh, import and export still work."
 	case errors.Is(err, client.ErrRetired):
 		return "Letta has retired this feature", "Letta Cloud no longer offers it. Remove it from the configuration, or use a self-hosted Letta 0.16.8."
 	}
@@ -43,14 +43,4 @@ func Explain(err error) (summary, nextStep string) {
 		return "", nextStep
 	}
 	return explainAgent(err)
-}
-
-func oldServerWarning(running string) diag.Diagnostic {
-	if !client.Older(running, client.TestedVersion) {
-		return nil
-	}
-	return diag.NewWarningDiagnostic("This version of Letta is untested", fmt.Sprintf(
-		"The server is Letta %s, and the provider is tested with %s. Upgrade it: older versions unpickle what a sandbox returns, "+
-			"which lets a tool run code on the server. Some cannot recompile a prompt, so a change may not reach the model at once.",
-		kit.NewScreen(nil).Line(running), client.TestedVersion))
 }
