@@ -60,38 +60,30 @@ func textLiteral(text string) string {
 }
 
 // Unwrap gives back what a wrapped source was made from. The options have the tool's Name, and Function,
-// ArgsClass and Modules as they were given. It fails for any text that Derive would not write, an edited wrapper included.
+// ArgsClass and Modules as they were given. It reads the wrapper of any version of the provider, so compare
+// the text with Derive's to learn whether it is current. It fails if code was added outside the wrapper.
 func Unwrap(deployed string) (source string, opts Options, ok bool) {
 	if !strings.Contains(deployed, wrapperNotice) {
 		return "", Options{}, false
 	}
 	lines, err := scan(deployed)
-	if err != nil || len(lines) < 3 {
+	if err != nil || len(lines) < 3 || slices.ContainsFunc(lines[1:], func(line logicalLine) bool { return line.indent == "" }) {
 		return "", Options{}, false
 	}
-	header := lines[0].tokens
 	_, literal, _ := lines[2].tokens.cut("=")
 	entries := dictEntries(literal)
 	text := func(key string) string {
 		value, _ := entries[key].stringValue()
 		return value
 	}
-	w := wrapper{
-		name: text("name"), function: text("function"), toolClass: text("tool_class"), argsClass: text("args_class"),
-		async: header.at(0) == "async", source: text("source"), modules: map[string]string{},
-	}
-	for name, value := range dictEntries(entries["modules"]) {
-		w.modules[name], _ = value.stringValue()
-	}
-	for i, t := range header {
-		if header.at(i+1) == "=" {
-			w.injected = append(w.injected, t.text)
-		}
-	}
-	if w.String() != deployed {
+	if source, ok = entries["source"].stringValue(); !ok {
 		return "", Options{}, false
 	}
-	return w.source, Options{Name: w.name, Function: w.function, ArgsClass: w.argsClass, Modules: w.modules}, true
+	opts = Options{Name: text("name"), Function: text("function"), ArgsClass: text("args_class"), Modules: map[string]string{}}
+	for name, value := range dictEntries(entries["modules"]) {
+		opts.Modules[name], _ = value.stringValue()
+	}
+	return source, opts, true
 }
 
 func dictEntries(literal tokens) map[string]tokens {

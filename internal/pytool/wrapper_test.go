@@ -29,10 +29,20 @@ func TestUnwrapGivesBackWhatWasWrapped(t *testing.T) {
 		if diff := cmp.Diff([]any{source, want, true}, []any{gotSource, got, ok}); diff != "" {
 			t.Fatal(diff)
 		}
-		for _, edited := range []string{source, deployed + "print(1)\n", strings.Replace(deployed, "runtime = {}", "runtime = {1: 1}", 1), wrapperNotice} {
+		for _, edited := range []string{source, deployed + "print(1)\n", strings.Replace(deployed, `"source"`, `"other"`, 1), wrapperNotice} {
 			if _, _, ok := Unwrap(edited); ok {
 				t.Fatalf("this passes for a wrapper:\n%s", edited)
 			}
+		}
+	}
+}
+
+func TestUnwrapReadsAnyRuntime(t *testing.T) {
+	released := sample(t, "../released/wrapper-0.2.0.txt")
+	for _, deployed := range []string{released, strings.Replace(released, "import sys", "import later", 1)} {
+		source, opts, ok := Unwrap(deployed)
+		if !ok || source != sample(t, "../released/echo.py") || opts.Function != "echo_UNIQ" {
+			t.Errorf("got %q, %+v, %t", source, opts, ok)
 		}
 	}
 }

@@ -128,7 +128,7 @@ func hasVanished(err error) bool {
 
 func unreadableMod(name string) diag.Diagnostic {
 	return diag.NewErrorDiagnostic(fmt.Sprintf("Cannot import tool %q", name), fmt.Sprintf(
-		"%s has been edited, or is from another version of the provider, so its source cannot be read back. "+
+		"%s has been edited, so its source cannot be read back. "+
 			"Delete that file from the agent's memory, and apply the tool from its source.", appserver.ToolPath(name)))
 }
 

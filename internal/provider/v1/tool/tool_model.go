@@ -30,6 +30,7 @@ type toolModel struct {
 	DeletionProtection      types.Bool   `tfsdk:"deletion_protection"`
 	Imports                 types.Set    `tfsdk:"imports"`
 	Wrapped                 types.Bool   `tfsdk:"wrapped"`
+	WrapperOutdated         types.Bool   `tfsdk:"wrapper_outdated"`
 	SandboxMismatch         types.Bool   `tfsdk:"sandbox_mismatch"`
 }
 
@@ -109,8 +110,8 @@ func (m toolModel) changeFrom(state toolModel) (api.Change[client.ToolSpec], err
 	to, err := m.toAPI()
 	// A source that was changed outside may not be readable. It then differs from the plan's, as it should.
 	from, _ := state.toAPI()
-	if !m.SourceCode.Equal(state.SourceCode) || m.Wrapped.ValueBool() != state.Wrapped.ValueBool() {
-		// The live text is not what the state's would be deployed as: it has a byte order mark, say, or has lost its wrapper.
+	if !m.SourceCode.Equal(state.SourceCode) || m.Wrapped.ValueBool() != state.Wrapped.ValueBool() || state.WrapperOutdated.ValueBool() {
+		// The live text is not what the state's source would be deployed as today.
 		from.SourceCode = ""
 	}
 	return api.Change[client.ToolSpec]{From: from, To: to}, err
@@ -171,6 +172,7 @@ func (m toolModel) fromAPI(tool *client.Tool) toolModel {
 	}
 	defined, _ := live.definition() // A source that cannot be read has no imports to report.
 	live.Imports = kit.StringSet(defined.ImportNames())
+	live.WrapperOutdated = types.BoolValue(wrapped && defined.Source != tool.SourceCode)
 	return live
 }
 

@@ -25,7 +25,7 @@ func pingModel(edit func(*toolModel)) toolModel {
 		ID:           text("tool-1"), SourceType: text("python"), Name: text("ping"), Description: text("Ping."), JSONSchema: text(pingSchema),
 		Tags: kit.StringSet(nil), PipRequirements: kit.StringList(nil), NpmRequirements: kit.StringList(nil), ReturnCharLimit: types.Int64Value(9),
 		Imports: kit.StringSet([]string{"httpx"}), ClientSide: no, DefaultRequiresApproval: no, EnableParallelExecution: no,
-		DeletionProtection: no, Wrapped: no, SandboxMismatch: no,
+		DeletionProtection: no, Wrapped: no, WrapperOutdated: no, SandboxMismatch: no,
 	}
 	edit(&m)
 	return m

@@ -106,10 +106,13 @@ func (m toolModel) spelledLike(state, config toolModel, liveSourceIsRaw bool) to
 	return m
 }
 
-// quietAbout shows no change for the attributes that a state from version 0.1.0 lacks until it is refreshed.
+// quietAbout shows no change for the attributes that an earlier version's state lacks until it is refreshed.
 func (m toolModel) quietAbout(state, config toolModel) toolModel {
 	if state.Imports.IsNull() && m.SourceCode.Equal(state.SourceCode) && !m.Wrapped.ValueBool() {
 		m.Imports, m.Wrapped = state.Imports, state.Wrapped
+	}
+	if state.WrapperOutdated.IsNull() {
+		m.WrapperOutdated = state.WrapperOutdated
 	}
 	if state.ClientSide.IsNull() && config.ClientSide.IsNull() {
 		m.ClientSide = state.ClientSide

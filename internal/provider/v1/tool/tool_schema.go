@@ -71,6 +71,8 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 			"client_side":               kit.FlagAttribute("Make a tool that stops the agent for the client to run. It has a `json_schema` and no `source_code`."),
 			"deletion_protection": kit.FlagAttribute("Refuse, at plan, to destroy or replace the tool, which would take it from every agent " +
 				"that holds it. To lift it, set it to false and apply that first."),
+			"wrapper_outdated": kit.FaultAttribute("True when the source was deployed without the wrapper, or in that of another version of the provider. " +
+				"The next apply deploys it again, in place. It stays false for an imported tool."),
 			"wrapped": schema.BoolAttribute{
 				MarkdownDescription: "Whether the source is deployed inside a [wrapper](../guides/writing-tools.md#the-wrapper). If not, it is sent byte for byte.",
 				Computed:            true,
