@@ -27,7 +27,7 @@ type Protection struct {
 func (p Protection) Attribute() schema.BoolAttribute {
 	return schema.BoolAttribute{
 		MarkdownDescription: fmt.Sprintf("Refuse, at plan, to destroy or replace the %s, which would lose %s. "+
-			"To lift it, set it to false and apply that first. Defaults to true, after an import too.", p.Noun, p.Loss),
+			"If the %[1]s is missing from the server, the plan fails instead of creating another. To lift it, set it to false and apply that first. Defaults to true, after an import too.", p.Noun, p.Loss),
 		Optional: true,
 		Computed: true,
 		Default:  booldefault.StaticBool(true),
@@ -69,6 +69,23 @@ func (p Protection) refusal(verb string) diag.Diagnostic {
 			"To keep it and stop managing it, use a `removed` block with destroy = false.",
 		"If create_before_destroy has left it as a deposed object, no setting reaches it. Run `terraform state rm` on the resource, "+
 			"which forgets it and its successor and deletes neither. Then import the one to keep."))
+}
+
+// checkVanished refuses to forget a protected object that the server does not have. A run against the
+// wrong server looks the same, and would drop every object from the state.
+func checkVanished(ctx context.Context, state tfsdk.State, noun, name string) (diags diag.Diagnostics) {
+	_, protectable := state.Schema.GetAttributes()["deletion_protection"]
+	if !protectable || !Attribute[types.Bool](ctx, state, "deletion_protection", &diags).ValueBool() {
+		return diags
+	}
+	id := Attribute[types.String](ctx, state, "id", &diags).ValueString()
+	diags.AddError("A protected "+noun+" is missing from the server", Paragraphs(
+		fmt.Sprintf("The state has the %s %q (%s), and this server does not. Check that the provider's settings and its "+
+			"LETTA_* environment variables name the right server. The state is unchanged.", noun, name, id),
+		fmt.Sprintf("If the %s was deleted, restore it from a backup, or accept the loss by taking it out of the state. "+
+			"The first command prints its address, and the next apply then creates a new one:", noun),
+		fmt.Sprintf("  terraform state list -id=%q\n  terraform state rm 'ADDRESS'", id)))
+	return diags
 }
 
 // ProtectedUnlessSet gives the value to store: an import is protected.

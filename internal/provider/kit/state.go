@@ -49,7 +49,7 @@ func CopyIdentity(ctx context.Context, from AttributeSource, identity *tfsdk.Res
 }
 
 // ReadFailed settles a Read that could not get its object, and reports whether that happened.
-// The resource leaves the state only when Letta has said that the object does not exist.
+// The resource leaves the state only when Letta has said that the object does not exist, and it is not protected.
 func (w Wording) ReadFailed(ctx context.Context, resp *resource.ReadResponse, noun, name string, err error) bool {
 	if err == nil {
 		return false
@@ -60,7 +60,10 @@ func (w Wording) ReadFailed(ctx context.Context, resp *resource.ReadResponse, no
 		// The protection was for the object that is gone, not for its successor.
 		resp.Diagnostics.Append(SetMarker(ctx, resp.Private, protectedKey, false)...)
 		// A resource that still owes a recompile stays until an apply has done it.
-		if !RecompilePending(ctx, resp.Private).ValueBool() {
+		if RecompilePending(ctx, resp.Private).ValueBool() {
+			break
+		}
+		if resp.Diagnostics.Append(checkVanished(ctx, resp.State, noun, name)...); !resp.Diagnostics.HasError() {
 			resp.State.RemoveResource(ctx)
 		}
 	case errors.Is(err, api.ErrUnconfirmed):

@@ -50,7 +50,8 @@ func TestAccLearnedMemorySurvives(t *testing.T) {
 	ws.API.Agent(agent).Holds("blocks.id", human)
 
 	ws.API.Delete("/agents/" + agent)
-	ws.PlanChanges(memory(`human = {}`)).Has("was deleted outside Terraform", "human: "+human, "adopt_id")
+	ws.PlanFails(memory(`human = {}`)).Has("A protected agent is missing", "human: "+human, "adopt_id")
+	ws.Expect(0, "state", "rm", "letta_agent.agent")
 	ws.Apply(memory(fmt.Sprintf(`user = { initial_value = "A new start.", adopt_id = %q }`, human)))
 	ws.API.PromptHas(ws.ID("letta_agent.agent"), "<user>", "Likes tea.", "!A new start.")
 	ws.API.Agent(ws.ID("letta_agent.agent")).Holds("blocks.id", human)

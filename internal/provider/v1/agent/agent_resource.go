@@ -57,8 +57,8 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		resp.Diagnostics.Append(kit.RememberStale(ctx, resp.Private, &resp.State, nil)...)
 	}
 	if r.ReadFailed(ctx, resp, "agent", name, err) {
-		if resp.State.Raw.IsNull() {
-			resp.Diagnostics.Append(memoryOf(state.Memory).keptWarning("The agent " + name + " was deleted outside Terraform, and a new one gets new blocks."))
+		if resp.State.Raw.IsNull() || (errors.Is(err, api.ErrNotFound) && state.DeletionProtection.ValueBool()) {
+			resp.Diagnostics.Append(memoryOf(state.Memory).keptWarning("If the agent " + name + " was deleted outside Terraform, a new one gets new blocks."))
 		}
 		return
 	}

@@ -118,16 +118,25 @@ func TestAccProtectedAgentSurvives(t *testing.T) {
 	ws.Expect(0, "untaint", "letta_agent.agent")
 	ws.API.Agent(agent)
 
-	// The successor of an agent that was deleted by hand is no replacement.
-	ws.Apply(acctest.ProtectedAgentConfig("agent", `description = "Updated while protected."`) + links)
-	ws.API.Delete("/agents/" + agent)
-	ws.Repair()
-
 	ws.Apply(acctest.AgentConfig("agent") + links)
 	agent = ws.ID("letta_agent.agent")
 	ws.Apply(acctest.AgentConfig("agent", `agent_type = "workflow_agent"`) + links).Has("must be replaced")
 	ws.API.IsGone("/agents/" + agent)
 	ws.API.Agent(ws.ID("letta_agent.agent")).Is("agent_type", `"workflow_agent"`).Is("message_buffer_autoclear", "true")
+}
+
+func TestAccVanishedAgentStopsThePlan(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewWorkspace(t)
+	ws.Apply(acctest.ProtectedAgentConfig("agent", `for_each = toset(["kept", "lost"])`))
+	const address = `letta_agent.agent["lost"]`
+	lost := ws.ID(address)
+	ws.API.Delete("/agents/" + lost)
+
+	ws.Expect(1, "apply", "-auto-approve").Has("A protected agent is missing", fmt.Sprintf("terraform state list -id=%q", lost)).Lacks("1 added")
+	ws.Expect(1, "apply", "-refresh-only", "-auto-approve")
+	ws.Expect(0, "state", "rm", strings.TrimSpace(ws.Expect(0, "state", "list", "-id="+lost).Has(address).Text))
+	ws.Repair().Has("1 added, 0 changed, 0 destroyed")
 }
 
 func TestAccDeposedAgentHasAWayOut(t *testing.T) {

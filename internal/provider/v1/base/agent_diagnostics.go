@@ -4,8 +4,24 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
+	"terraform-provider-letta/internal/provider/kit"
 )
+
+// HandleAtPlan reports a failed lookup of a model or an embedding. An unknown handle waits for the apply
+// only if a model provider that is planned earlier may add it.
+func (d *Data) HandleAtPlan(at path.Path, handle string, err error) diag.Diagnostic {
+	unknown, found := errors.AsType[*api.UnknownHandleError](err)
+	if !found || d.Declared.noted(undecidedModels{}) {
+		return Report.HandleAtPlan(at, handle, err)
+	}
+	return diag.NewAttributeErrorDiagnostic(at, "Unknown "+unknown.Noun, kit.Paragraphs(kit.UnknownHandle(unknown),
+		"If a letta_model_provider adds it in this apply, take the handle from that resource's "+unknown.Noun+"_handles, or name the resource in depends_on."))
+}
 
 // explainAgent is Explain for what Letta cannot do with an agent and its blocks.
 func explainAgent(err error) (summary, nextStep string) {

@@ -22,6 +22,12 @@ type (
 	nameNote string
 	// linkNote says that this state accounts for an agent's link, or for all its links without an objectID.
 	linkNote Link
+	// plannedName says that a managed tool or block will have this name, even if it has no ID yet.
+	plannedName string
+	// undecidedTools says that this run makes tools whose names only the apply can tell.
+	undecidedTools struct{}
+	// undecidedModels says that this run creates or changes a model provider.
+	undecidedModels struct{}
 	// sideNote is one of two declarations that cannot stand together.
 	sideNote struct {
 		subject any
@@ -42,8 +48,7 @@ type (
 // clashes notes one side, and reports whether the other is there. Whichever comes second thus finds out.
 func (d *declarations) clashes(subject any, first bool) bool {
 	d.Notes.Store(sideNote{subject, first}, true)
-	_, found := d.Notes.Load(sideNote{subject, !first})
-	return found
+	return d.noted(sideNote{subject, !first})
 }
 
 func (d *declarations) NoteLink(agentID, objectID string) {
@@ -55,8 +60,7 @@ func (d *declarations) accountsFor(agentID, objectID string) bool {
 }
 
 func (d *declarations) Attaches(agentID, objectID string) bool {
-	_, noted := d.Notes.Load(linkNote{agentID, objectID})
-	return noted
+	return d.noted(linkNote{agentID, objectID})
 }
 
 // ClaimLinks is called for an agent's exact set, and for each attachment that the set would cover.
@@ -90,7 +94,31 @@ func (d *declarations) DecideBlock(id string, deleted bool) diag.Diagnostic {
 			"apply that entry without a value, and then apply its removal from memory, which keeps the block.", id))
 }
 
+// NoteUndecidedModels is for the plan of a model provider whose handles only the apply can tell.
+func (d *declarations) NoteUndecidedModels() {
+	d.Notes.Store(undecidedModels{}, true)
+}
+
+// NoteUndecidedTools is for the plan of an MCP server whose tools only the apply can tell.
+func (d *declarations) NoteUndecidedTools() {
+	d.Notes.Store(undecidedTools{}, true)
+}
+
+// MayMakeTool reports whether a resource that is already planned can give the server a tool of this name.
+func (d *declarations) MayMakeTool(name string) bool {
+	return d.noted(plannedName(name)) || d.noted(undecidedTools{})
+}
+
+func (d *declarations) noted(key any) bool {
+	_, found := d.Notes.Load(key)
+	return found
+}
+
 func (d *declarations) NoteName(id, name types.String) {
+	if name.IsUnknown() {
+		d.NoteUndecidedTools()
+	}
+	d.Notes.Store(plannedName(name.ValueString()), true)
 	if kit.IsSet(id) {
 		d.Notes.Store(nameNote(id.ValueString()), name)
 	}
