@@ -27,8 +27,6 @@ var (
 type typeReader struct {
 	place  place // of the annotation that is being read
 	quotes int   // how many quoted annotations are being read
-	// converts is set once a type is read whose values are not JSON's own.
-	converts bool
 
 	layouts  map[*class]layoutOutcome
 	classes  map[*class]classSchema
@@ -100,7 +98,6 @@ func (r *typeReader) read(ts tokens) (typeSchema, error) {
 		return typeSchema{}, fmt.Errorf("`%s` is not imported", topLevelName(name))
 	}
 	if typ, ok := valueTypes[meant.external]; ok && arguments == nil {
-		r.converts = true
 		return typ, nil
 	}
 	if from := topLevelName(meant.external); from != meant.external && from != "" && !isReservedModule(from) {
@@ -175,7 +172,7 @@ func (r *typeReader) readForm(name, form string, args []tokens) (typeSchema, err
 		return r.readArray(args)
 	case form == "Set" && count <= 1:
 		typ, err := r.readArray(args)
-		typ.UniqueItems, r.converts = true, true
+		typ.UniqueItems = true
 		return typ, err
 	case form == "Tuple":
 		return r.readTuple(args)
@@ -198,7 +195,6 @@ func (r *typeReader) readArray(item []tokens) (typeSchema, error) {
 
 // readTuple gives the members of a fixed tuple as a union, since model providers take no type for each position.
 func (r *typeReader) readTuple(members []tokens) (typeSchema, error) {
-	r.converts = true
 	if len(members) == 0 || len(members) == 2 && members[1].String() == "..." {
 		return r.readArray(members)
 	}

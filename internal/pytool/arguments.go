@@ -20,7 +20,6 @@ type argument struct {
 type argumentList struct {
 	arguments   []argument
 	description string // of the class that describes them
-	converts    bool
 }
 
 func (r *typeReader) readArguments(m *module, e entry, doc docstring, opts Options) (argumentList, error) {
@@ -91,7 +90,7 @@ func (r *typeReader) readArgsClass(c *class, fn *function, params []parameter, d
 			fields[i].schema.describe(text)
 		}
 	}
-	return argumentList{fields, c.docstring().description, true}, checkFit(c, l, fields, fn, params)
+	return argumentList{fields, c.docstring().description}, checkFit(c, l, fields, fn, params)
 }
 
 func (a argument) checkPassable() error {
@@ -151,7 +150,6 @@ func (r *typeReader) readSignature(m *module, fn *function, params []parameter, 
 			read, _ := r.readField(f)
 			hint = read.schema
 		}
-		r.converts = false
 		arg, err := r.readParameter(fn, param, hint)
 		if err != nil {
 			return list, err
@@ -159,7 +157,7 @@ func (r *typeReader) readSignature(m *module, fn *function, params []parameter, 
 		if text := doc.arguments[param.name]; text != "" {
 			arg.schema.describe(text)
 		}
-		list.arguments, list.converts = append(list.arguments, arg), list.converts || r.converts
+		list.arguments = append(list.arguments, arg)
 	}
 	return list, nil
 }
@@ -194,9 +192,8 @@ func (r *typeReader) readParameter(fn *function, param parameter, hint typeSchem
 	arg.schema.Default, arg.schema.presence = nil, presenceUnstated
 	if withDefault := arg.schema; err == nil && param.hasDefault {
 		var isField bool
-		// Without the wrapper, the function would get the Field itself as its default.
 		if isField, err = r.readDefault(&withDefault, fn.place(), param.value); isField {
-			arg.schema, arg.required, r.converts = withDefault, withDefault.presence != presenceOptional, true
+			arg.schema, arg.required = withDefault, withDefault.presence != presenceOptional
 		}
 	}
 	if arg.schema = arg.schema.singleType(); err == nil && !arg.schema.isCallable() {

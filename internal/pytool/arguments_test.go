@@ -8,43 +8,42 @@ func TestArgumentsFromClasses(t *testing.T) {
 	const args = "class Args(BaseModel):\n  'Of the class.'\n  a: Literal['x'] = Field('x', description='Class A.')\n  b: int = Field(ge=1)\n"
 	const function = "def tool(a: str, b=2):\n  '''D.\n  Args:\n    a: Doc A.\n    b: Doc B.'''\n"
 	for name, c := range map[string]struct {
-		source  string
-		opts    Options
-		want    string
-		wrapped bool
+		source string
+		opts   Options
+		want   string
 	}{
 		"a matching class fills in": {args + function, Options{},
-			`"a":{"type":"string","description":"Doc A.","enum":["x"]},"b":{"type":"integer","description":"Doc B.","minimum":1}},"required":["a"]`, false},
+			`"a":{"type":"string","description":"Doc A.","enum":["x"]},"b":{"type":"integer","description":"Doc B.","minimum":1}},"required":["a"]`},
 		"a named class decides": {args + function, Options{ArgsClass: "Args"},
 			`"a":{"type":"string","description":"Class A.","enum":["x"],"default":"x"},` +
-				`"b":{"type":"integer","description":"Doc B.","minimum":1}},"required":["b"]`, true},
+				`"b":{"type":"integer","description":"Doc B.","minimum":1}},"required":["b"]`},
 		"the nearest class above wins": {
 			"class X(BaseModel): a: int = Field(description='X.')\nclass Y(BaseModel): a: int = Field(description='Y.')\n" +
 				"class Other(BaseModel): b: int\ndef tool(a: int): 'D.'\nclass Z(BaseModel): a: int = Field(description='Z.')",
-			Options{}, `"a":{"type":"integer","description":"Y."}},"required":["a"]`, false},
+			Options{}, `"a":{"type":"integer","description":"Y."}},"required":["a"]`},
 		"a matching class that cannot be read does no harm": {
-			"class X(BaseModel): a: bytes = b''\ndef tool(a: str): 'D.'", Options{}, `"a":{"type":"string"}},"required":["a"]`, false},
+			"class X(BaseModel): a: bytes = b''\ndef tool(a: str): 'D.'", Options{}, `"a":{"type":"string"}},"required":["a"]`},
 		"the signature keeps its type": {
 			"class X(BaseModel): a: int = Field(ge=1, description='X.')\ndef tool(a: str): 'D.'", Options{},
-			`"a":{"type":"string","description":"X."}},"required":["a"]`, false},
+			`"a":{"type":"string","description":"X."}},"required":["a"]`},
 		"Field as a default": {
 			"def tool(a: int = Field(..., description='A.'), b: int = Field(3, lt=9), c: int = 4): 'D.'", Options{},
-			`"a":{"type":"integer","description":"A."},"b":{"type":"integer","exclusiveMaximum":9,"default":3},"c":{"type":"integer"}},"required":["a"]`, true},
+			`"a":{"type":"integer","description":"A."},"b":{"type":"integer","exclusiveMaximum":9,"default":3},"c":{"type":"integer"}},"required":["a"]`},
 		"the class as the one parameter": {
-			"@dataclass\nclass X: a: int\ndef tool(x: 'X'): 'D.'", Options{ArgsClass: "X"}, `"a":{"type":"integer"}},"required":["a"]`, true},
+			"@dataclass\nclass X: a: int\ndef tool(x: 'X'): 'D.'", Options{ArgsClass: "X"}, `"a":{"type":"integer"}},"required":["a"]`},
 		"args_json_schema describes": {
 			"def tool(a: int, b: int): 'D.\\nArgs:\\n  a: Doc.'",
 			Options{ArgsSchema: []byte(`{"properties": {"a": {"description": "A."}, "b": {"description": "B."}, "c": true}}`)},
-			`"a":{"type":"integer","description":"Doc."},"b":{"type":"integer","description":"B."}},"required":["a","b"]`, false},
-		"a given schema leaves the values plain": {
+			`"a":{"type":"integer","description":"Doc."},"b":{"type":"integer","description":"B."}},"required":["a","b"]`},
+		"a given schema is kept": {
 			"class X(BaseModel): pass\ndef tool(a: X): pass",
 			Options{Schema: []byte(`{"name":"tool","parameters":{"type":"object","properties":{"a":{"type":"object"}},"required":[]}}`)},
-			`"a":{"type":"object"}},"required":[]`, false},
+			`"a":{"type":"object"}},"required":[]`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tool := mustDerive(t, classPrelude+c.source, c.opts)
-			if got, want := parametersOf(t, tool), `{"type":"object","properties":{`+c.want+`}`; got != want || tool.Wrapped != c.wrapped {
-				t.Errorf("wrapped: %t\ngot  %s\nwant %s", tool.Wrapped, got, want)
+			if got, want := parametersOf(t, tool), `{"type":"object","properties":{`+c.want+`}`; got != want {
+				t.Errorf("got  %s\nwant %s", got, want)
 			}
 		})
 	}
@@ -84,8 +83,8 @@ func TestFunctionFreesTheName(t *testing.T) {
 		{"a", "", "a", "A."}, {"b", "a", "a", "B."}, {"C", "", "c", "C."}, {"c", "d", "d", "C."}, {"", "c", "c", "C."},
 	} {
 		tool := mustDerive(t, source, Options{Function: c.function, Name: c.name})
-		if tool.Name != c.wantName || tool.Description != c.wantDescription || !tool.Wrapped {
-			t.Errorf("%+v: got %q, %q, wrapped: %t", c, tool.Name, tool.Description, tool.Wrapped)
+		if tool.Name != c.wantName || tool.Description != c.wantDescription {
+			t.Errorf("%+v: got %q, %q", c, tool.Name, tool.Description)
 		}
 	}
 	_, err := Derive(source, Options{Function: "z"})

@@ -33,13 +33,8 @@ func TestCallsThatCannotWork(t *testing.T) {
 		"def tool(*, agent_state): 'D.'":                        "behind a `*`",
 		"def tool(thinking: str): 'D.'":                         "out of the model's call",
 		"def tool(client: 'Letta'): 'D.'":                       "`client` is a global variable",
-		"def echo(echo: str): 'D.'":                             "this `echo` would replace",
-		"from datetime import date\ndef tool(date: str): 'D.'":  "this `date` would replace",
-		"import os.path\ndef tool(os: str): 'D.'":               "this `os` would replace",
-		"a, (b, limit) = x\ndef tool(limit: int): 'D.'":         "this `limit` would replace",
-		"limit: int = 5\ndef tool(limit: int = limit): 'D.'":    "this `limit` would replace",
+		"def echo(echo: str): 'D.'":                             "would replace the model's value",
 		"def tool(base64: str): 'D.'":                           "would hide",
-		"def tool(list: list[str]): 'D.'":                       "would hide",
 		"def tool(a: int, request_heartbeat: bool): 'D.'; pass": "Rename it",
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -52,28 +47,12 @@ func TestCallsThatCannotWork(t *testing.T) {
 func TestCallingWarnings(t *testing.T) {
 	const doc = `: 'D.\nArgs:\n  a: A.'`
 	for source, want := range map[string]string{
-		"def tool(a: int | None)" + doc:                               "Add `= None`",
-		"def tool(a: int = 1, /)" + doc:                               "always keeps its default",
-		"if x: a = 1\ndef tool(a: int)" + doc:                         "this `a` would replace",
-		"from __future__ import annotations\ndef tool(a: int)" + doc:  "plain Python fails",
-		"if __name__ == '__main__': print(1)\ndef tool(a: int)" + doc: "before each call",
-		"def größe(a: int)" + doc:                                     "ASCII letters",
-		"def  tool(a: int)" + doc:                                     "exact text `def tool`",
+		"def tool(a: int | None)" + doc: "Add `= None`",
+		"def tool(a: int = 1, /)" + doc: "always keeps its default",
+		"def größe(a: int)" + doc:       "ASCII letters",
 	} {
 		t.Run(want, func(t *testing.T) {
 			wantWarning(t, mustDerive(t, source, Options{}), 1, want)
 		})
-	}
-}
-
-func TestUnrelatedGlobalsDoNotClash(t *testing.T) {
-	const source = `import x.a, a as y
-x.a = x[a] = dict(a=1)
-a: int
-z = lambda a=1: [a for a in x]
-class C: a = 1
-def tool(a: int, id: str): 'D.\nArgs:\n  a: A.\n  id: B.'; a = 2`
-	if tool := mustDerive(t, source, Options{}); len(tool.Warnings) > 0 {
-		t.Error(tool.Warnings)
 	}
 }

@@ -43,6 +43,9 @@ func TestCheckSchemaAccepts(t *testing.T) {
 		"export async function tool(\n  a: {x: 1, y: () => void}, // why\n  b?: number,\n) {}": true,
 	} {
 		got := mustCheck(t, source, schema, typeScript)
+		if !typeScript {
+			got.Source, _, _ = Unwrap(got.Source)
+		}
 		if diff := cmp.Diff([]any{"tool", "D.", string(schema), strings.TrimSpace(source), 0},
 			[]any{got.Name, got.Description, string(got.Schema), got.Source, len(got.Warnings)}); diff != "" {
 			t.Errorf("%s: %s", source, diff)
@@ -83,8 +86,8 @@ func TestCheckSchemaRefuses(t *testing.T) {
 
 func TestCheckSchemaFindsFaultsInTheSource(t *testing.T) {
 	for source, want := range map[string]string{
-		"def tool(a) pass":            "no colon",
-		"import a\ndef tool(a): pass": "this `a` would replace",
+		"def tool(a) pass":                   "no colon",
+		"from . import a\ndef tool(a): pass": "Relative import",
 	} {
 		_, err := checkSchema(source, schemaOf(propertyA, `"a"`), false)
 		if wantProblem(t, err, 1, want).In == InSchema {
@@ -102,7 +105,6 @@ func TestCheckSchemaWarns(t *testing.T) {
 		{"def tool(a): pass", false, "does not take these properties by name: `b`."},
 		{"def tool(a, b=1, c=2): pass", false, "never passed: `c`."},
 		{"def tool(a, b): pass", false, "does not require them: `b`."},
-		{"from library import tool", false, "exact text `def tool`"},
 		{"export function tool(b: number, a: object) {}", true, "`a`, `b`. The function takes: `b`, `a`."},
 		{"export function tool({a, b}: Args) {}", true, "destructured"},
 		{"async function tool(a, b) {}", true, "Put `export`"},

@@ -38,7 +38,11 @@ func checkTypeScript(source string, given givenSchema) ([]Problem, error) {
 			continue
 		}
 		line := 1 + strings.Count(source[:match[0]], "\n")
-		warnings := nameWarnings(source, "function", name, line)
+		warnings := nameWarnings(name, line)
+		if !strings.Contains(source, "function "+name) {
+			warnings = append(warnings, *problemAt(line, "Letta will refuse updates to this tool",
+				"on an update, Letta looks for the exact text `function %s` in the source. Define the function that way.", name))
+		}
 		if exported, async := match[2] >= 0, match[4] >= 0 || match[8] >= 0; async && !exported {
 			warnings = append(warnings, *problemAt(line, "Async tool is not awaited",
 				"Letta waits for the result of `%s` only if it is exported. Put `export` before it.", name))

@@ -256,7 +256,6 @@ type classSchema struct {
 }
 
 func (r *typeReader) readClass(c *class) (typeSchema, error) {
-	r.converts = true
 	if known, ok := r.classes[c]; ok {
 		if known.reading {
 			return typeSchema{}, fmt.Errorf("`%s` contains itself, and a schema for Letta cannot", c.name)

@@ -54,7 +54,7 @@ func TestClassSamples(t *testing.T) {
 		Properties        map[string]any
 		Required          []string
 	}](t, []byte(classSample(t, "expected.json")))
-	for file, wrapped := range map[string]bool{"args_class.py": false, "field_limits.py": false, "model_argument.py": true, "base_tool.py": true} {
+	for _, file := range []string{"args_class.py", "field_limits.py", "model_argument.py", "base_tool.py"} {
 		t.Run(file, func(t *testing.T) {
 			source, want := classSample(t, file), expected[file]
 			tool := mustDerive(t, source, Options{})
@@ -63,10 +63,10 @@ func TestClassSamples(t *testing.T) {
 				Required   []string
 			}](t, []byte(parametersOf(t, tool)))
 			if diff := cmp.Diff(
-				[]any{want.Name, want.Description, want.Required, want.Properties, len(want.Properties), 0, wrapped, !wrapped},
+				[]any{want.Name, want.Description, want.Required, want.Properties, len(want.Properties), 0},
 				[]any{
 					tool.Name, tool.Description, got.Required, onlyKeysOf(want.Properties, got.Properties), len(got.Properties),
-					len(tool.Warnings), tool.Wrapped, tool.Source == source,
+					len(tool.Warnings),
 				},
 			); diff != "" {
 				t.Error(diff)

@@ -42,8 +42,7 @@ func FuzzPytool(f *testing.F) {
 		case err == nil && !json.Valid(tool.Schema):
 			t.Errorf("bad schema: %s", tool.Schema)
 		case err == nil:
-			// Which names clash depends on the wrapper, so both must be deployed alike.
-			if _, err := Derive(text, Options{Schema: tool.Schema, Wrap: tool.Wrapped}); err != nil {
+			if _, err := Derive(text, Options{Schema: tool.Schema}); err != nil {
 				t.Errorf("a derived schema is refused: %v", err)
 			}
 		}

@@ -92,7 +92,7 @@ func TestTopLevelWork(t *testing.T) {
 		"f = lambda: httpx.get('')", "T = TypeVar('T')", "@httpx.thing(1)\ndef _f(a=g()): h()", "class C: x = f()\nc = C()", "X = [i for i in (1, 2) if (i)]",
 		"if __name__ == '__main__':\n  print(tool())",
 	} {
-		if tool := mustDerive(t, prelude+line+"\ndef tool(): 'D.'", Options{Wrap: true}); len(tool.Warnings) > 0 {
+		if tool := mustDerive(t, prelude+line+"\ndef tool(): 'D.'", Options{}); len(tool.Warnings) > 0 {
 			t.Errorf("%s: %v", line, tool.Warnings)
 		}
 	}

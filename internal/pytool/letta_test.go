@@ -25,6 +25,7 @@ func TestAgainstLetta(t *testing.T) {
 	t.Run("accepted types run", l.runsAcceptedTypes)
 	t.Run("refused tools would go wrong", l.failsRefusedTools)
 	t.Run("wrapped tools run", l.runsWrappedTools)
+	t.Run("a plain tool needs no package", func(t *testing.T) { runsWithoutPackages(t, server.Python) })
 }
 
 func (l letta) post(t *testing.T, path string, body any) []byte {
@@ -73,7 +74,6 @@ func (l letta) agrees(t *testing.T) {
 	}
 }
 
-// Letta converts arguments by their annotations, but only if it can convert them all. The first case is such a one.
 func (l letta) runsAcceptedTypes(t *testing.T) {
 	for _, c := range []struct{ signature, arguments, want string }{
 		{
@@ -84,7 +84,7 @@ func (l letta) runsAcceptedTypes(t *testing.T) {
 		{
 			"a: str, b: int, c: float, d: 'bool', e: list[dict[str, Any]], *, f: Annotated[int, 'F.'], g: dict = None",
 			`{"a": "x'\"\n", "b": 1, "c": 2, "d": false, "e": [{"k": null}], "f": 3}`,
-			`['x\'"\n', 1, 2, False, [{'k': None}], 3, None]`,
+			`['x\'"\n', 1, 2.0, False, [{'k': None}], 3, None]`,
 		},
 		{
 			"agent_id, a: Literal['1'], b: Optional[str], c: int | float, d: Sequence[int | None], e: Mapping[str, bool], f: Literal[2], g: list",
@@ -93,7 +93,8 @@ func (l letta) runsAcceptedTypes(t *testing.T) {
 		},
 	} {
 		source := "def tool(" + c.signature + "):\n  'D.'\n  return repr([a, b, c, d, e, f, g])"
-		if got := l.run(t, source, mustDerive(t, source, Options{}).Schema, c.arguments); got != c.want {
+		tool := mustDerive(t, source, Options{})
+		if got := l.run(t, tool.Source, tool.Schema, c.arguments); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.signature, got, c.want)
 		}
 	}
@@ -101,10 +102,9 @@ func (l letta) runsAcceptedTypes(t *testing.T) {
 
 func (l letta) failsRefusedTools(t *testing.T) {
 	for source, want := range map[string]string{
-		"def tool(self, a: int): 'D.'":                     "missing 1 required positional argument: 'self'",
-		"def tool(a: int, /): 'D.'":                        "positional-only",
-		"def tool(a: int, *, agent_state): 'D.'":           "missing 1 required keyword-only argument: 'agent_state'",
-		"a = 7\ndef tool(a: int): 'D.'; return f'got {a}'": "got 7",
+		"def tool(self, a: int): 'D.'":           "missing 1 required positional argument: 'self'",
+		"def tool(a: int, /): 'D.'":              "positional-only",
+		"def tool(a: int, *, agent_state): 'D.'": "missing 1 required keyword-only argument: 'agent_state'",
 	} {
 		if _, err := Derive(source, Options{}); err == nil {
 			t.Errorf("%s is accepted", source)

@@ -38,18 +38,15 @@ type Options struct {
 	Schema []byte
 	// ArgsSchema is a JSON Schema of the arguments, whose descriptions fill in those that the source lacks.
 	ArgsSchema []byte
-	// Wrap asks for the wrapper even where the source needs none.
-	Wrap bool
 }
 
 // Tool is what Letta needs to know about a function.
 type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
-	// Source is the text to deploy: the author's, normalized, or if Wrapped one function of the tool's
-	// name that takes the arguments by keyword.
-	Source         string
-	Wrapped, Async bool
+	// Source is the text to deploy. For Python it is the wrapper: one function of the tool's name, which holds the author's text.
+	Source string
+	Async  bool
 	// Injected names the parameters that the caller fills in: agent_id and agent_state.
 	Injected []string
 	// Imports are what the sandbox must have, sorted by name.
@@ -76,15 +73,13 @@ func Derive(source string, opts Options) (Tool, error) {
 	return def.deploy(prog, opts)
 }
 
-// definition is a tool as the model sees it, before it is known how to deploy it.
+// definition is a tool as the model sees it.
 type definition struct {
 	entry
 	description string
 	schema      json.RawMessage
 	arguments   []argument
-	// converts is set when the function wants other values than JSON's, which only the wrapper gives it.
-	converts bool
-	warnings []Problem
+	warnings    []Problem
 }
 
 func derive(r *typeReader, prog *program, opts Options) (definition, error) {
@@ -116,30 +111,21 @@ func derive(r *typeReader, prog *program, opts Options) (definition, error) {
 		return definition{}, problemAt(e.fn.line, "Schema holds a NUL character",
 			"Letta's database cannot store one. Take it out of the descriptions, values and patterns of `%s`.", e.fn.name)
 	}
-	return definition{e, description, schema, list.arguments, list.converts, r.warnings}, nil
+	return definition{e, description, schema, list.arguments, r.warnings}, nil
 }
 
 func (d definition) deploy(prog *program, opts Options) (Tool, error) {
-	tool := Tool{Name: d.name, Description: d.description, Schema: d.schema, Source: prog.main.text}
-	tool.Wrapped = opts.Wrap || opts.Function != "" || opts.ArgsClass != "" || len(opts.Modules) > 0 || d.converts || d.class != nil
+	if err := d.checkGlobals(); err != nil {
+		return Tool{}, err
+	}
+	tool := Tool{Name: d.name, Description: d.description, Schema: d.schema, Warnings: slices.Concat(d.warnings, nameWarnings(d.name, d.line))}
 	if d.fn != nil {
 		tool.Async, tool.Injected = d.fn.header.tokens.at(0) == "async", d.fn.injected()
 	}
-	var err error
-	if tool.Wrapped {
-		err = d.checkWrappable()
-		tool.Source = wrapper{
-			name: d.name, function: opts.Function, toolClass: d.className(), argsClass: opts.ArgsClass,
-			async: tool.Async, injected: tool.Injected, source: prog.main.text, modules: prog.moduleTexts(),
-		}.String()
-	} else {
-		tool.Warnings, err = prog.main.checkGlobals(d.fn, d.arguments)
-		tool.Warnings = append(tool.Warnings, prog.main.scriptWarnings()...)
-	}
-	if err != nil {
-		return Tool{}, err
-	}
-	tool.Warnings = slices.Concat(d.warnings, tool.Warnings, nameWarnings(tool.Source, "def", d.name, d.line))
+	tool.Source = wrapper{
+		name: d.name, function: opts.Function, toolClass: d.className(), argsClass: opts.ArgsClass,
+		async: tool.Async, injected: tool.Injected, source: prog.main.text, modules: prog.moduleTexts(),
+	}.String()
 	used, imports, err := prog.imports()
 	if err != nil {
 		return Tool{}, err

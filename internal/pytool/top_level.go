@@ -101,8 +101,7 @@ func (s statement) isMainGuard() bool {
 	return name == "__main__"
 }
 
-// outsideMainBlock skips what is under `if __name__ == "__main__":`. The wrapper does not run it, and without
-// the wrapper it has a warning of its own.
+// outsideMainBlock skips what is under `if __name__ == "__main__":`, which the wrapper does not run.
 func outsideMainBlock(statements []statement) iter.Seq[statement] {
 	return func(yield func(statement) bool) {
 		for i := 0; i < len(statements); i++ {

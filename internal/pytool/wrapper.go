@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// runtimeSource is part of every wrapped tool, so a change to it is an update of each of them.
+// runtimeSource is part of every Python tool, so a change to it is an update of each of them.
 //
 //go:embed runtime.py
 var runtimeSource string
@@ -37,7 +37,7 @@ func (w wrapper) String() string {
 	if w.async {
 		def, await = "async def", "await "
 	}
-	fmt.Fprintf(&out, "%s %s(%s**arguments):\n    %s\n    tool = {\n", def, w.name, &parameters, wrapperNotice)
+	fmt.Fprintf(&out, "%s %s(%s*values, **arguments):\n    %s\n    tool = {\n", def, w.name, &parameters, wrapperNotice)
 	fmt.Fprintf(&out, "        \"name\": %q,\n        \"function\": %q,\n        \"tool_class\": %q,\n        \"args_class\": %q,\n",
 		w.name, w.function, w.toolClass, w.argsClass)
 	fmt.Fprintf(&out, "        \"source\": %s,\n        \"modules\": {\n", textLiteral(w.source))
@@ -45,7 +45,7 @@ func (w wrapper) String() string {
 		fmt.Fprintf(&out, "            %q: %s,\n", name, textLiteral(w.modules[name]))
 	}
 	fmt.Fprintf(&out, "        },\n    }\n    import builtins\n\n    runtime = {}\n    builtins.exec(%s, runtime)\n", textLiteral(runtimeSource))
-	fmt.Fprintf(&out, "    return %sruntime[\"call\"](tool, builtins.globals(), arguments, {%s})\n", await, strings.Join(passed, ", "))
+	fmt.Fprintf(&out, "    return %sruntime[\"call\"](tool, builtins.globals(), values, arguments, {%s})\n", await, strings.Join(passed, ", "))
 	return out.String()
 }
 

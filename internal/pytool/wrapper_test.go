@@ -3,6 +3,7 @@ package pytool
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -62,6 +63,26 @@ func TestNULInASchema(t *testing.T) {
 	mustDerive(t, plainTool, Options{Schema: schemaOf(`"a": {"type": "string", "description": "\\u0000"}`, "")})
 }
 
+const strictModel = classPrelude + `import datetime
+class E(Enum): X = 'x'
+class M(BaseModel, strict=True):
+  day: datetime.date
+  e: E
+  n: int = Field(ge=1)
+`
+
+// runsWithoutPackages starts Python without its site-packages, and calls the tool as run_code_with_tools can.
+func runsWithoutPackages(t *testing.T, interpreter string) {
+	const plain = "def plain(a: str, b: str, c: Annotated[list[int], 'C.'] = [1], d: int | None = 2):\n  'D.'\n  return [a, b, c, d]"
+	const dated = "import datetime\ndef dated(a: datetime.date): 'D.'"
+	script := mustDerive(t, plain, Options{}).Source + mustDerive(t, dated, Options{}).Source +
+		"print(plain('1.10', b=None, c=None, d=None), flush=True)\ndated(a='2026-01-02')"
+	output, _ := exec.CommandContext(t.Context(), interpreter, "-I", "-S", "-c", script).CombinedOutput()
+	if got := string(output); !strings.HasPrefix(got, "['1.10', None, [1], None]\n") || !strings.Contains(got, "No module named 'pydantic'") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func (l letta) runsWrappedTools(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var awkward string
@@ -78,6 +99,27 @@ func (l letta) runsWrappedTools(t *testing.T) {
 		"text stays text": {
 			"def f(a: str, b: str, c: str = 'kept', d: str | None = 'x'): return repr([a, b, c, d])", Options{},
 			`{"a": "1.10", "b": 75001, "c": null, "d": null}`, `['1.10', '75001', 'kept', None]`,
+		},
+		"null for a required argument": {"def f(a: str, b: list[str]): return repr([a, b])", Options{}, `{"a": null, "b": []}`, `[None, []]`},
+		"plain types are checked":      {"def f(a: Literal['x']): return a", Options{}, `{"a": "y"}`, "Input should be 'x'"},
+		"a strict model": {
+			strictModel + "def f(a: M): return repr(a)", Options{}, `{"a": {"day": "2026-01-02", "e": "x", "n": 1}}`,
+			"M(day=datetime.date(2026, 1, 2), e=<E.X: 'x'>, n=1)",
+		},
+		"a strict model stays strict": {
+			strictModel + "def f(a: M): return 'ran'", Options{}, `{"a": {"day": "2026-01-02", "e": "x", "n": "1"}}`, "should be a valid integer",
+		},
+		"a strict args_class": {
+			strictModel + "def f(day, e, n): return 'ran'", Options{ArgsClass: "M"}, `{"day": "2026-01-02", "e": "x", "n": 1}`, "ran",
+		},
+		"a decorator without functools.wraps": {
+			classPrelude + "class M(BaseModel): n: int\ndef logged(g): return lambda *a, **k: 'logged ' + g(*a, **k)\n" +
+				"@logged\n@logged\ndef f(a: M, b: int = Field(3)): return repr([a, b])",
+			Options{}, `{"a": {"n": 1}}`, "logged logged [M(n=1), 3]",
+		},
+		"a decorator that supplies an argument": {
+			"def with_b(g): return lambda **k: g(b='supplied', **k)\n@with_b\ndef f(a: dict, b: 'no type'): return b",
+			Options{Schema: schemaOf(propertyA, `"a"`)}, `{"a": {}}`, "supplied",
 		},
 		"it runs as a module": {
 			"from __future__ import annotations\nfrom datetime import date\nif __name__ == '__main__': raise SystemExit\n" +

@@ -84,7 +84,7 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 // derive reads the source. Any error is a *pytool.Problem.
 func (m toolModel) derive() (pytool.Tool, error) {
 	opts := m.Options()
-	opts.Name, opts.Description, opts.Wrap = m.Name.ValueString(), m.Description.ValueString(), true
+	opts.Name, opts.Description = m.Name.ValueString(), m.Description.ValueString()
 	return pytool.Derive(m.SourceCode.ValueString(), opts)
 }
 

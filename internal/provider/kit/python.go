@@ -68,6 +68,11 @@ func (s PythonSource) IsKnown() bool {
 	return Known(s.SourceCode, s.Function, s.ArgsClass, s.Modules)
 }
 
+// Equal compares the texts as they are spelled.
+func (s PythonSource) Equal(other PythonSource) bool {
+	return s.SourceCode.Equal(other.SourceCode) && s.Function.Equal(other.Function) && s.ArgsClass.Equal(other.ArgsClass) && s.Modules.Equal(other.Modules)
+}
+
 // Options leaves the name, the description and the rest to the caller.
 func (s PythonSource) Options() pytool.Options {
 	return pytool.Options{Function: s.Function.ValueString(), ArgsClass: s.ArgsClass.ValueString(), Modules: StringMapOf(s.Modules)}

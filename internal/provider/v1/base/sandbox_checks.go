@@ -47,18 +47,15 @@ func (d *Data) CheckRunnable(ctx context.Context, tool pytool.Tool, requirements
 	if d.Sandbox.Required {
 		diags.Append(kit.PythonWarnings(tool.KernelWarnings)...)
 	}
-	needed, takesState := tool.Imports, slices.Contains(tool.Injected, "agent_state")
-	if tool.Wrapped && !slices.Contains(tool.ImportNames(), "pydantic") {
-		needed = append(needed, pytool.Import{Name: "pydantic"})
-	}
-	if len(needed) == 0 && !takesState || !kit.Known(requirements) {
+	takesState := slices.Contains(tool.Injected, "agent_state")
+	if len(tool.Imports) == 0 && !takesState || !kit.Known(requirements) {
 		return
 	}
 	has, declared := d.sandboxHas(ctx), kit.StringsOf(requirements)
 	if has == nil {
 		return
 	}
-	for _, missing := range pytool.Missing(needed, declared, has) {
+	for _, missing := range pytool.Missing(tool.Imports, declared, has) {
 		diags.AddAttributeWarning(kit.SourcePath(missing.Module),
 			fmt.Sprintf("Tool %q needs the module %q, which the sandbox lacks", tool.Name, missing.Name), missingImportAdvice(missing))
 	}
@@ -70,9 +67,6 @@ func (d *Data) CheckRunnable(ctx context.Context, tool pytool.Tool, requirements
 
 func missingImportAdvice(missing pytool.Import) string {
 	cause := fmt.Sprintf("Line %d imports it, so a call would fail there.", missing.Line)
-	if missing.Line == 0 {
-		cause = "The wrapper that runs the source imports it, so every call would fail."
-	}
 	if missing.Name == "letta" {
 		return cause + " " + installLetta
 	}

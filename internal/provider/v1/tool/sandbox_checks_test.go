@@ -27,10 +27,11 @@ func TestAccPlanSaysWhatWouldFailInTheSandbox(t *testing.T) {
 			t.Fatalf("%d probes ran, want %d", len(got), want)
 		}
 	}
+	ws.Settings = "require_e2b = false"
 	ws.Apply(config).Lacks("with letta_tool.")
 	probes(0)
 
-	ws.Settings = "require_e2b = true"
+	ws.Settings = ""
 	ws.PlanChanges(config+`data "letta_sandbox" "this" { modules = setunion(letta_tool.lacking.imports, ["google", "letta"]) }
 		output "found" { value = join(" ", data.letta_sandbox.this.found_modules) }
 		output "missing" { value = join(" ", data.letta_sandbox.this.missing_modules) }
@@ -52,7 +53,6 @@ func TestAccPlanSaysWhatWouldFailInTheSandbox(t *testing.T) {
 func TestAccToolOnModalIsAMismatch(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
-	ws.Settings = "require_e2b = true"
 	sendToModal := func(id string) {
 		t.Helper()
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPatch, ws.API.Server.URL+"/v1/tools/"+id, strings.NewReader("{}"))
@@ -80,7 +80,6 @@ func TestAccToolOnModalIsAMismatch(t *testing.T) {
 func TestAccSandboxVariableThatBreaksTheCellIsRefused(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
-	ws.Settings = "require_e2b = true"
 	var config string
 	for key, value := range map[string]string{"QUOTE": "it's-s3cr3t", "SLASH": `a\s3cr3t`, "LINE": "s3cr3t\n", "FINE": `"s3cr3t" $`} {
 		config += fmt.Sprintf("resource \"letta_sandbox_variable\" %q {\nkey = \"%[1]s_UNIQ\"\nvalue_wo = %q\n}\n", key, value)

@@ -75,26 +75,8 @@ func TestAccOneFileServesTwoToolsWithAModule(t *testing.T) {
 	ws.Repair().Has("print('added')")
 	ws.API.Get(prod).Is("source_code", fmt.Sprintf("%q", deployed))
 
-	ws.Apply(strings.Replace(config, searchConfig("prod"), acctest.ToolConfig("prod"), 1)).Has("wrapped = true -> false")
-	ws.API.Get(prod).Is("source_code", fmt.Sprintf("%q", acctest.ToolSource("prod_UNIQ", "done")))
-}
-
-func TestAccToolThatTakesAModelKeepsItsWrapper(t *testing.T) {
-	t.Parallel()
-	ws := acctest.NewWorkspace(t)
-	source := strings.Replace(acctest.ReadText(t, acctest.InRepository("internal/pytool/testdata/class-tools/model_argument.py")), "plan_trip", "trip_UNIQ", 1)
-	ws.WriteFile("trip.py", source)
-	config := func(more string) string {
-		return "resource \"letta_tool\" \"trip\" {\nsource_code = file(\"trip.py\")\n" + more + "\n}\n"
-	}
-	ws.Apply(config(""))
-	tool := "/tools/" + ws.ID("letta_tool.trip")
-	deployed := fmt.Sprintf("%q", ws.API.Get(tool).Text("source_code"))
-
-	ws.API.Patch(tool, fmt.Sprintf(`{"source_code": %q}`, source))
-	ws.Repair().Has("wrapped = false -> true")
-	ws.Apply(config("tags = [\"a\"]\nlifecycle { ignore_changes = [json_schema] }")).Lacks("wrapped")
-	ws.API.Get(tool).Is("source_code", deployed)
+	ws.Apply(strings.Replace(config, searchConfig("prod"), acctest.ToolConfig("prod"), 1))
+	expectWrapped(ws, prod, acctest.ToolSource("prod_UNIQ", "done"))
 }
 
 func TestAccClientSideTool(t *testing.T) {
@@ -183,15 +165,13 @@ func TestAccArgsJSONSchemaDescribesArguments(t *testing.T) {
 		title = "Args", type = "object", required = ["stop"]
 		properties = { stop = { type = "object", description = "Where to stop.", properties = { town = { type = "string" } } } }
 	})`
-	ws.Apply(acctest.PythonToolConfig("plain", "stop: dict", "return type(stop).__name__", schema) +
-		acctest.PythonToolConfig("wrapped", "stop: dict", "return stop['town']", schema, `function = "wrapped_UNIQ"`) +
-		acctest.AgentConfig("agent", "tool_ids = [letta_tool.plain.id, letta_tool.wrapped.id]")).Lacks("has no description")
+	ws.Apply(acctest.PythonToolConfig("plain", "stop: dict", "return stop['town']", schema) +
+		acctest.AgentConfig("agent", "tool_ids = [letta_tool.plain.id]")).Lacks("has no description")
 	agent := ws.ID("letta_agent.agent")
-	if body := ws.API.NextRequest(agent).Body; strings.Count(body, "Where to stop.") != 2 {
-		t.Fatalf("the model was not sent both descriptions: %s", body)
+	if body := ws.API.NextRequest(agent).Body; !strings.Contains(body, "Where to stop.") {
+		t.Fatalf("the model was not sent the description: %s", body)
 	}
-	const call = `_UNIQ {"stop": {"town": "Lyon"}}`
-	if got := ws.API.ToolReturn(agent, "plain"+call) + " " + ws.API.ToolReturn(agent, "wrapped"+call); got != "Stop Lyon" {
-		t.Fatalf("the tools returned %q", got)
+	if got := ws.API.ToolReturn(agent, `plain_UNIQ {"stop": {"town": "Lyon"}}`); got != "Lyon" {
+		t.Fatalf("the tool returned %q", got)
 	}
 }

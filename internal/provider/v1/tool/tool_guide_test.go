@@ -12,7 +12,6 @@ func TestAccWritingToolsGuide(t *testing.T) {
 	ws := acctest.NewWorkspace(t)
 	ws.CopyExample("writing-tools")
 	ws.Remove("versions.tf")
-	ws.Settings = "require_e2b = true"
 	// The example's names are fixed, so a failure must not leave them taken.
 	defer ws.Run("destroy", "-auto-approve")
 	ws.Apply(acctest.AgentConfig("agent", `tool_ids = [

@@ -70,7 +70,7 @@ func (m toolModel) definition() (pytool.Tool, error) {
 		return pytool.CheckTypeScript(m.SourceCode.ValueString(), schemaJSON(m.JSONSchema))
 	}
 	opts := m.Options()
-	opts.Name, opts.Description, opts.Wrap = m.Name.ValueString(), m.Description.ValueString(), m.Wrapped.ValueBool()
+	opts.Name, opts.Description = m.Name.ValueString(), m.Description.ValueString()
 	opts.Schema, opts.ArgsSchema = schemaJSON(m.JSONSchema), schemaJSON(m.ArgsJSONSchema)
 	return pytool.Derive(m.SourceCode.ValueString(), opts)
 }
@@ -78,7 +78,7 @@ func (m toolModel) definition() (pytool.Tool, error) {
 // definedBy fills in what is null of the name, schema and description, and what follows from the source.
 func (m toolModel) definedBy(tool pytool.Tool) toolModel {
 	m.Name, m.JSONSchema = types.StringValue(tool.Name), schemaValue(m.JSONSchema, tool.Schema)
-	m.Imports, m.Wrapped = kit.StringSet(tool.ImportNames()), types.BoolValue(tool.Wrapped)
+	m.Imports = kit.StringSet(tool.ImportNames())
 	if m.Description.IsNull() {
 		m.Description = types.StringValue(tool.Description)
 	}
@@ -105,12 +105,18 @@ func (m toolModel) toAPI() (client.ToolSpec, error) {
 	}, err
 }
 
+// redeploys reports whether the plan writes the source. Any other update leaves an imported tool's code as it is.
+func (m toolModel) redeploys(state toolModel) bool {
+	return !m.PythonSource.Equal(state.PythonSource) || !m.Name.Equal(state.Name) || !m.SourceType.Equal(state.SourceType) ||
+		state.WrapperOutdated.ValueBool()
+}
+
 // changeFrom gives the update that the plan showed.
 func (m toolModel) changeFrom(state toolModel) (api.Change[client.ToolSpec], error) {
 	to, err := m.toAPI()
 	// A source that was changed outside may not be readable. It then differs from the plan's, as it should.
 	from, _ := state.toAPI()
-	if !m.SourceCode.Equal(state.SourceCode) || m.Wrapped.ValueBool() != state.Wrapped.ValueBool() || state.WrapperOutdated.ValueBool() {
+	if m.redeploys(state) {
 		// The live text is not what the state's source would be deployed as today.
 		from.SourceCode = ""
 	}
@@ -124,24 +130,21 @@ func toolRequirement(parse func(string) (pytool.Requirement, error)) func(string
 	}
 }
 
-// isRawSource reports whether a live source is not in the form that runs.
-func isRawSource(tool *client.Tool) bool {
-	return tool.Language() == client.SourcePython && pytool.Normalize(tool.SourceCode) != tool.SourceCode
-}
-
-// liveSource takes a wrapped source apart. Any other is the author's own text.
+// liveSource takes a wrapped source apart. Any other is the author's own text, byte for byte.
 func (m toolModel) liveSource(tool *client.Tool) (live kit.PythonSource, wrapped bool) {
 	if source, opts, ok := pytool.Unwrap(tool.SourceCode); ok && opts.Name == tool.Name {
 		return m.Refreshed(kit.PythonSourceOf(source, opts)), true
 	}
 	live = m.Refreshed(kit.PythonSourceOf(tool.SourceCode, pytool.Options{}))
-	switch {
-	case pytool.IsClientSide(tool.Name, tool.SourceCode):
+	if live.SourceCode = types.StringValue(tool.SourceCode); pytool.IsClientSide(tool.Name, tool.SourceCode) {
 		live.SourceCode = types.StringNull()
-	case isRawSource(tool) || tool.Language() == client.SourceTypeScript:
-		live.SourceCode = types.StringValue(tool.SourceCode)
 	}
 	return live, false
+}
+
+// runsVerbatim reports whether the server runs text that the provider would have normalized, such as a byte order mark.
+func (m toolModel) runsVerbatim() bool {
+	return m.Wrapped.Equal(types.BoolValue(false)) && pytool.Normalize(m.SourceCode.ValueString()) != m.SourceCode.ValueString()
 }
 
 func (m toolModel) fromAPI(tool *client.Tool) toolModel {
@@ -172,7 +175,7 @@ func (m toolModel) fromAPI(tool *client.Tool) toolModel {
 	}
 	defined, _ := live.definition() // A source that cannot be read has no imports to report.
 	live.Imports = kit.StringSet(defined.ImportNames())
-	live.WrapperOutdated = types.BoolValue(wrapped && defined.Source != tool.SourceCode)
+	live.WrapperOutdated = types.BoolValue(live.isPython() && defined.Source != tool.SourceCode)
 	return live
 }
 
@@ -186,9 +189,8 @@ func importedTool(tool *client.Tool) toolModel {
 	withoutBoth.Description = types.StringNull()
 
 	for _, shorter := range []toolModel{withoutBoth, withoutSchema, withoutDescription} {
-		// Only a derived schema can bring a wrapper with it, and a tool that has none must not get one.
 		derived, err := shorter.definition()
-		if err == nil && derived.Wrapped == full.Wrapped.ValueBool() && api.SameJSON(derived.Schema, tool.JSONSchema) &&
+		if err == nil && api.SameJSON(derived.Schema, tool.JSONSchema) &&
 			(full.Description.IsNull() || shorter.definedBy(derived).Description.Equal(full.Description)) {
 			return shorter
 		}

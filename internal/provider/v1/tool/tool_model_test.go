@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/pytool"
 )
 
 const (
@@ -25,17 +26,18 @@ func pingModel(edit func(*toolModel)) toolModel {
 		ID:           text("tool-1"), SourceType: text("python"), Name: text("ping"), Description: text("Ping."), JSONSchema: text(pingSchema),
 		Tags: kit.StringSet(nil), PipRequirements: kit.StringList(nil), NpmRequirements: kit.StringList(nil), ReturnCharLimit: types.Int64Value(9),
 		Imports: kit.StringSet([]string{"httpx"}), ClientSide: no, DefaultRequiresApproval: no, EnableParallelExecution: no,
-		DeletionProtection: no, Wrapped: no, WrapperOutdated: no, SandboxMismatch: no,
+		DeletionProtection: no, Wrapped: types.BoolValue(true), WrapperOutdated: no, SandboxMismatch: no,
 	}
 	edit(&m)
 	return m
 }
 
 func TestToolModelMapsBothWays(t *testing.T) {
-	text, yes := types.StringValue, types.BoolValue(true)
+	text, yes, no := types.StringValue, types.BoolValue(true), types.BoolValue(false)
+	plain, _ := pytool.Derive(pingSource, pytool.Options{})
 	for name, c := range map[string]struct {
 		model func(*toolModel)
-		// spec is nil where the source is one that the provider writes.
+		// spec is nil where the deployed source is not the plain tool's.
 		spec func(*client.ToolSpec)
 	}{
 		"plain": {func(*toolModel) {}, func(*client.ToolSpec) {}},
@@ -58,16 +60,16 @@ func TestToolModelMapsBothWays(t *testing.T) {
 		},
 		"TypeScript": {
 			func(m *toolModel) {
-				m.SourceType, m.SourceCode, m.Imports = text("typescript"), text("function ping() {}\r\n"), kit.StringSet(nil)
+				m.SourceType, m.SourceCode, m.Imports, m.Wrapped = text("typescript"), text("function ping() {}\r\n"), kit.StringSet(nil), no
 			},
 			func(s *client.ToolSpec) { s.SourceType, s.SourceCode = "typescript", "function ping() {}\r\n" },
 		},
-		"wrapped": {func(m *toolModel) {
-			m.Function, m.Modules, m.Wrapped = text("ping"), kit.StringMap(map[string]string{"httpx": "import ssl\r\n"}), yes
+		"with a module": {func(m *toolModel) {
+			m.Function, m.Modules = text("ping"), kit.StringMap(map[string]string{"httpx": "import ssl\r\n"})
 			m.Imports = kit.StringSet([]string{"ssl"})
 		}, nil},
 		"client-side": {func(m *toolModel) {
-			m.SourceCode, m.ClientSide, m.Imports = types.StringNull(), yes, kit.StringSet(nil)
+			m.SourceCode, m.ClientSide, m.Imports, m.Wrapped = types.StringNull(), yes, kit.StringSet(nil), no
 		}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -76,10 +78,10 @@ func TestToolModelMapsBothWays(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := client.ToolSpec{SourceCode: pingSource, SourceType: "python", Description: "Ping.", JSONSchema: json.RawMessage(pingSchema), ReturnCharLimit: 9}
+			want := client.ToolSpec{SourceCode: plain.Source, SourceType: "python", Description: "Ping.", JSONSchema: json.RawMessage(pingSchema), ReturnCharLimit: 9}
 			if c.spec != nil {
 				c.spec(&want)
-			} else if want.SourceCode = spec.SourceCode; spec.SourceCode == pingSource || spec.SourceCode == "" {
+			} else if want.SourceCode = spec.SourceCode; spec.SourceCode == plain.Source || spec.SourceCode == "" {
 				t.Errorf("the source is %q", spec.SourceCode)
 			}
 			if diff := cmp.Diff(want, spec, cmpopts.EquateEmpty()); diff != "" {
@@ -105,7 +107,9 @@ func TestImportedToolLeavesOutWhatTheSourceGives(t *testing.T) {
 		got := importedTool(&client.Tool{ID: "tool-1", Name: "ping", ToolSpec: client.ToolSpec{
 			SourceCode: pingSource, SourceType: "json", Description: c.description, JSONSchema: json.RawMessage(c.schema), ReturnCharLimit: 9,
 		}})
-		if diff := cmp.Diff(pingModel(c.want), got); diff != "" {
+		want := pingModel(c.want)
+		want.Wrapped, want.WrapperOutdated = types.BoolValue(false), types.BoolValue(true)
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}

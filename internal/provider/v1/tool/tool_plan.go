@@ -19,9 +19,6 @@ import (
 	"terraform-provider-letta/internal/pytool"
 )
 
-// rawSourceKey marks, in private state, a live source that is not in the form that runs.
-const rawSourceKey = "raw_source"
-
 func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if !toolProtection.Plan(ctx, req, resp) {
 		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
@@ -40,14 +37,16 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		plan.DefaultRequiresApproval = plan.ClientSide
 	}
 	if config.definitionKnown() {
-		config.Wrapped = types.BoolValue(config.keepsWrapper(state))
 		tool, err := config.definition()
 		if resp.Diagnostics.Append(kit.PythonError(err)); err != nil {
 			return
 		}
 		plan = plan.defining(config.definedBy(tool))
 		if !req.State.Raw.IsNull() {
-			plan = plan.spelledLike(state, config, kit.HasMarker(ctx, req.Private, rawSourceKey)).quietAbout(state, config)
+			plan = plan.spelledLike(state, config).quietAbout(state, config)
+		}
+		if plan.Wrapped = state.Wrapped; plan.redeploys(state) {
+			plan.Wrapped = types.BoolValue(plan.isPython())
 		}
 		r.checkChanges(ctx, config, plan, state, tool, &resp.Diagnostics)
 		r.CheckRunnable(ctx, tool, plan.PipRequirements, &resp.Diagnostics)
@@ -66,21 +65,14 @@ func (r *toolResource) planDestroy(ctx context.Context, req resource.ModifyPlanR
 	diags.Append(base.Report.PlanError("find the agents that hold tool", name, err), r.StrippedFromOthers(ctx, "tool", name, id, holders))
 }
 
-// keepsWrapper is for a schema that the configuration only repeats from the state, as ignore_changes does. A schema
-// that is given asks for no wrapper, so a function that takes models would get plain values instead.
-func (m toolModel) keepsWrapper(state toolModel) bool {
-	byItself := state.Function.IsNull() && state.ArgsClass.IsNull() && len(state.Modules.Elements()) == 0
-	return state.Wrapped.ValueBool() && byItself && !m.JSONSchema.IsNull() && api.SameJSON(schemaJSON(m.JSONSchema), schemaJSON(state.JSONSchema))
-}
-
 func (m toolModel) defining(defined toolModel) toolModel {
-	m.Name, m.Description, m.JSONSchema, m.Imports, m.Wrapped = defined.Name, defined.Description, defined.JSONSchema, defined.Imports, defined.Wrapped
+	m.Name, m.Description, m.JSONSchema, m.Imports = defined.Name, defined.Description, defined.JSONSchema, defined.Imports
 	return m
 }
 
 // spelledLike keeps the state's form of each value that means the same, so that it shows no diff.
-func (m toolModel) spelledLike(state, config toolModel, liveSourceIsRaw bool) toolModel {
-	if !liveSourceIsRaw && m.isPython() && state.isPython() {
+func (m toolModel) spelledLike(state, config toolModel) toolModel {
+	if !state.runsVerbatim() && m.isPython() && state.isPython() {
 		m.PythonSource = m.SpelledLike(state.PythonSource)
 	}
 	if kit.IsSet(m.ArgsJSONSchema) && kit.IsSet(state.ArgsJSONSchema) && api.SameJSON(schemaJSON(m.ArgsJSONSchema), schemaJSON(state.ArgsJSONSchema)) {
@@ -108,8 +100,8 @@ func (m toolModel) spelledLike(state, config toolModel, liveSourceIsRaw bool) to
 
 // quietAbout shows no change for the attributes that an earlier version's state lacks until it is refreshed.
 func (m toolModel) quietAbout(state, config toolModel) toolModel {
-	if state.Imports.IsNull() && m.SourceCode.Equal(state.SourceCode) && !m.Wrapped.ValueBool() {
-		m.Imports, m.Wrapped = state.Imports, state.Wrapped
+	if state.Imports.IsNull() && m.SourceCode.Equal(state.SourceCode) {
+		m.Imports = state.Imports
 	}
 	if state.WrapperOutdated.IsNull() {
 		m.WrapperOutdated = state.WrapperOutdated

@@ -16,6 +16,10 @@ import (
 
 type toolResource struct{ base.Resource }
 
+// foreignSourceKey marks, in private state, a source that this resource did not deploy: it was imported, or edited
+// outside. It is not wrapped until the configuration's source differs from it.
+const foreignSourceKey = "foreign_source"
+
 var toolProtection = kit.Protection{Noun: "tool", Loss: "its place in every agent that holds it"}
 
 func NewResource() resource.Resource {
@@ -54,14 +58,18 @@ func (r *toolResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 				"If it is in the state, take it out with `terraform state rm`.", tool.Type))
 		return
 	}
+	prior := state
 	if state.SourceType.IsNull() {
 		state = importedTool(tool)
 	} else {
 		state = state.fromAPI(tool)
 	}
+	foreign := state.WrapperOutdated.ValueBool() &&
+		(kit.HasMarker(ctx, req.Private, foreignSourceKey) || !state.SpelledLike(prior.PythonSource).Equal(prior.PythonSource))
+	state.WrapperOutdated = types.BoolValue(state.WrapperOutdated.ValueBool() && !foreign)
 	state.SandboxMismatch = types.BoolValue(r.SandboxMismatch(ctx, &resp.Diagnostics).ValueBool() ||
 		r.ModalMismatch(&resp.Diagnostics, client.AttachedTool{Name: tool.Name, Metadata: tool.Metadata}))
-	resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, rawSourceKey, isRawSource(tool))...)
+	resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, foreignSourceKey, foreign)...)
 	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
 }
 
@@ -77,6 +85,9 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	if err := r.Client.UpdateTool(ctx, plan.ID.ValueString(), change, state.SandboxMismatch.ValueBool()); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update tool", plan.Name.ValueString(), err))
 		return
+	}
+	if plan.redeploys(state) {
+		resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, foreignSourceKey, false)...)
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }

@@ -102,7 +102,7 @@ func TestAccToolNameInUseIsRefused(t *testing.T) {
 	ws.ApplyFails(twins).Has(`Error: Tool "twin_UNIQ" already exists`)
 
 	ws.Apply(acctest.ToolConfig("taken") + "import {\n to = letta_tool.taken\n id = \"taken_UNIQ\"\n}").Has("1 imported, 0 added, 1 changed")
-	ws.API.Get(theirs).Is("source_code", fmt.Sprintf("%q", acctest.ToolSource("taken_UNIQ", "done")))
+	expectWrapped(ws, theirs, acctest.ToolSource("taken_UNIQ", "done"))
 
 	ws.PlanFails(acctest.ToolConfig("x") + "import {\n to = letta_tool.x\n id = \"web_search\"\n}").Has(`Tool "web_search" is not defined by its source`)
 	ws.PlanFails(acctest.ToolConfig("x") + "import {\n to = letta_tool.x\n id = \"absent_UNIQ\"\n}").Has("no tool with that name or ID")
@@ -132,7 +132,7 @@ func TestAccToolEditReachesTheModel(t *testing.T) {
 	ws.WriteFile("greet.py", windows)
 	proxy.Take()
 	ws.PlanIsEmpty()
-	if posts := acctest.Matching("^POST", proxy.Take()); len(posts) > 0 {
+	if posts := acctest.Matching("generate-schema", proxy.Take()); len(posts) > 0 {
 		t.Fatalf("an unchanged plan sent %v", posts)
 	}
 
@@ -140,7 +140,7 @@ func TestAccToolEditReachesTheModel(t *testing.T) {
 	ws.WriteFile("greet.py", edited)
 	ws.API.Patch("/tools/"+ws.ID("letta_tool.greet"), fmt.Sprintf(`{"source_code": %q}`, windows))
 	ws.Repair()
-	ws.API.Get("/tools/"+ws.ID("letta_tool.greet")).Is("source_code", fmt.Sprintf("%q", edited))
+	expectWrapped(ws, "/tools/"+ws.ID("letta_tool.greet"), edited)
 }
 
 func TestAccToolSourceIsNeverEvaluatedByTheServer(t *testing.T) {

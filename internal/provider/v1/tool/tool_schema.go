@@ -74,8 +74,9 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 			"wrapper_outdated": kit.FaultAttribute("True when the source was deployed without the wrapper, or in that of another version of the provider. " +
 				"The next apply deploys it again, in place. It stays false for an imported tool."),
 			"wrapped": schema.BoolAttribute{
-				MarkdownDescription: "Whether the source is deployed inside a [wrapper](../guides/writing-tools.md#the-wrapper). If not, it is sent byte for byte.",
-				Computed:            true,
+				MarkdownDescription: "Whether the source is deployed inside the [wrapper](../guides/writing-tools.md#the-wrapper). " +
+					"It is for every Python tool, except an imported one whose source has not changed since.",
+				Computed: true,
 			},
 		}),
 	}
