@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"terraform-provider-letta/internal/api"
@@ -34,7 +33,6 @@ type Client struct {
 	locks api.Locks
 	// These hold the agents whose prompt, or whose approval rules, must be seen to.
 	recompilesDue, gateChecksDue sync.Map
-	inFlight                     atomic.Int64
 
 	agents *sharedReads[*Agent]
 	tools  *sharedReads[*Tool]
@@ -98,9 +96,4 @@ func ParseBaseURL(address string) (*url.URL, error) {
 // IsCloud reports whether the server is Letta Cloud, and not a self-hosted one.
 func (c *Client) IsCloud() bool {
 	return c.config.BaseURL != nil && strings.EqualFold(c.config.BaseURL.Hostname(), "api.letta.com")
-}
-
-// Busy reports whether a request is under way.
-func (c *Client) Busy() bool {
-	return c.inFlight.Load() > 0
 }

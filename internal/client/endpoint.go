@@ -71,9 +71,7 @@ func (e endpoint[In, Out]) attempt(ctx context.Context, c *Client, in In, ids []
 	operation := e.method + " " + req.URL.Path
 
 	began := time.Now()
-	c.inFlight.Add(1)
 	resp, err := c.http.Do(req)
-	c.inFlight.Add(-1)
 	if err != nil {
 		return out, c.transportError(ctx, operation, err)
 	}

@@ -33,6 +33,12 @@ func (c *Client) ToolHolders(ctx context.Context, toolID string) ([]Holder, erro
 	return holders, err
 }
 
+// ToolHoldersNow is ToolHolders for an apply: it answers from a scan that began after the call.
+func (c *Client) ToolHoldersNow(ctx context.Context, toolID string) ([]Holder, error) {
+	c.toolHolders.drop()
+	return c.ToolHolders(ctx, toolID)
+}
+
 // toolHoldersNow answers from a scan that began after the call. Parallel callers share one.
 func (c *Client) toolHoldersNow(ctx context.Context, toolID string) ([]*toolHolder, error) {
 	c.toolHolders.drop()

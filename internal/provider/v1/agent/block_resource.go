@@ -4,8 +4,6 @@ import (
 	"context"
 	"maps"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -71,10 +69,8 @@ func (r *blockResource) ValidateConfig(ctx context.Context, req resource.Validat
 }
 
 func (r *blockResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.PlanSuccession(ctx, base.HeldBlock, req, resp)
 	if !blockProtection.Plan(ctx, req, resp) {
-		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
-			r.planDestroy(ctx, req, &resp.Diagnostics)
-		}
 		return
 	}
 	config, plan, state := kit.ModelsOf[blockModel](ctx, req, &resp.Diagnostics)
@@ -95,16 +91,6 @@ func (r *blockResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 }
 
-func (r *blockResource) planDestroy(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) {
-	var state blockModel
-	if diags.Append(req.State.Get(ctx, &state)...); !kit.IsID("block", state.ID.ValueString()) {
-		return
-	}
-	id, label := state.ID.ValueString(), state.Label.ValueString()
-	holders, err := r.Client.BlockHolders(ctx, id)
-	diags.Append(base.Report.PlanError("find the agents that hold block", label, api.IgnoreNotFound(err)), r.StrippedFromOthers(ctx, "block", label, id, holders))
-}
-
 func (r *blockResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan blockModel
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
@@ -116,6 +102,7 @@ func (r *blockResource) Create(ctx context.Context, req resource.CreateRequest, 
 	}
 	plan.ID = types.StringValue(block.ID)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+	r.AttachToHolders(ctx, base.HeldBlock, resp)
 }
 
 func (r *blockResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -151,6 +138,9 @@ func (r *blockResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	var state blockModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	if resp.Diagnostics.Append(blockProtection.Check(ctx, req.State)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if r.RecordHolders(ctx, base.HeldBlock, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
 	err := r.Client.DeleteBlock(ctx, state.ID.ValueString())

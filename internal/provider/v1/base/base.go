@@ -4,7 +4,6 @@ package base
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/action"
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
@@ -19,8 +18,6 @@ type Data struct {
 	Client   *client.Client
 	Sandbox  kit.SandboxRequirement
 	Declared declarations
-	// calls counts the calls that Terraform has made to resources.
-	calls atomic.Int64
 }
 
 // NewData is for the provider's Configure.
@@ -40,9 +37,7 @@ func NewResource(name string, identity ...string) Resource {
 }
 
 func (r *Resource) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	if r.Data = kit.SharedPart[*Data](req.ProviderData); r.Data != nil {
-		r.calls.Add(1)
-	}
+	r.Data = kit.SharedPart[*Data](req.ProviderData)
 }
 
 // DataSource is embedded by every V1 data source.

@@ -58,7 +58,7 @@ func TestAccArchivePassageLifecycle(t *testing.T) {
 	ws.API.Delete("/archives/" + archive)
 	ws.Repair().Has("3 added")
 	ws.API.Patch("/agents/"+ws.API.NewAgent(`"name": "stranger_UNIQ"`)+"/archives/attach/"+ws.ID("letta_archive.notes"), "")
-	ws.Destroy().Has(`Other agents lose the archive "notes_UNIQ"`, "1 agent", "stranger_UNIQ")
+	ws.Destroy().Has(`Agents lose the archive "notes_UNIQ"`, "stranger_UNIQ")
 }
 
 func TestAccManyPassagesPlanInAFewRequests(t *testing.T) {

@@ -60,10 +60,8 @@ func (r *archiveResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 }
 
 func (r *archiveResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.PlanSuccession(ctx, base.HeldArchive, req, resp)
 	if !archiveProtection.Plan(ctx, req, resp) {
-		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
-			r.PlanLoss(ctx, req.State, "archive", r.Client.ArchiveHolders, &resp.Diagnostics)
-		}
 		return
 	}
 	if handle := kit.Attribute[types.String](ctx, req.Plan, "embedding", &resp.Diagnostics); req.State.Raw.IsNull() && kit.IsSet(handle) {
@@ -86,6 +84,7 @@ func (r *archiveResource) Create(ctx context.Context, req resource.CreateRequest
 		plan.Embedding = kit.NullIfEmpty(archive.Embedding.HandleOrName())
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+	r.AttachToHolders(ctx, base.HeldArchive, resp)
 }
 
 func (r *archiveResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -119,6 +118,9 @@ func (r *archiveResource) Delete(ctx context.Context, req resource.DeleteRequest
 	var state archiveModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	if resp.Diagnostics.Append(archiveProtection.Check(ctx, req.State)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if r.RecordHolders(ctx, base.HeldArchive, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
 	err := r.Client.DeleteArchive(ctx, state.ID.ValueString())

@@ -263,7 +263,7 @@ func TestAccFilesShareTheirRecompiles(t *testing.T) {
 	ws.KillAt(proxy, "/recompile$", "apply", "-auto-approve")
 	ws.Repair().Has("recompile_pending = true -> false")
 	ws.API.PromptHas(prompts[9], "New purpose.")
-	ws.Expect(0, "plan", "-destroy").Has(`Other agents lose the folder "docs_UNIQ"`, "reader_UNIQ")
+	ws.Expect(0, "plan", "-destroy").Has(`Agents lose the folder "docs_UNIQ"`, "reader_UNIQ")
 }
 
 func TestAccUnconfirmedUploadSparesAnothersFile(t *testing.T) {

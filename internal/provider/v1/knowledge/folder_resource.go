@@ -60,8 +60,8 @@ func (r *folderResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 }
 
 func (r *folderResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.PlanSuccession(ctx, base.HeldFolder, req, resp)
 	if req.Plan.Raw.IsNull() {
-		r.PlanLoss(ctx, req.State, "folder", r.Client.FolderHolders, &resp.Diagnostics)
 		return
 	}
 	_, plan, _ := kit.ModelsOf[folderModel](ctx, req, &resp.Diagnostics)
@@ -88,6 +88,7 @@ func (r *folderResource) Create(ctx context.Context, req resource.CreateRequest,
 	}
 	plan.ID = types.StringValue(folder.ID)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+	r.AttachToHolders(ctx, base.HeldFolder, resp)
 }
 
 func (r *folderResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -120,6 +121,9 @@ func (r *folderResource) Update(ctx context.Context, req resource.UpdateRequest,
 func (r *folderResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state folderModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if r.RecordHolders(ctx, base.HeldFolder, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
 	err := r.Client.DeleteFolder(ctx, state.ID.ValueString(), state.ForceDestroy.ValueBool())

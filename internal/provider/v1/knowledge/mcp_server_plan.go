@@ -63,8 +63,8 @@ func (r *mcpServerResource) ValidateConfig(ctx context.Context, req resource.Val
 }
 
 func (r *mcpServerResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.PlanSuccession(ctx, base.HeldMCPServer, req, resp)
 	if req.Plan.Raw.IsNull() {
-		r.planDestroy(ctx, kit.Attribute[types.Map](ctx, req.State, "tool_ids", &resp.Diagnostics), &resp.Diagnostics)
 		return
 	}
 	config, plan, state := kit.ModelsOf[mcpServerModel](ctx, req, &resp.Diagnostics)
@@ -97,17 +97,6 @@ func (r *mcpServerResource) checkNew(config mcpServerModel) diag.Diagnostic {
 		return diag.NewAttributeErrorDiagnostic(path.Root("type"), "Missing url", fmt.Sprintf("A new MCP server of type %s needs url or url_wo.", config.Type))
 	}
 	return nil
-}
-
-func (r *mcpServerResource) planDestroy(ctx context.Context, toolIDs types.Map, diags *diag.Diagnostics) {
-	ids := kit.StringMapOf(toolIDs)
-	for _, name := range slices.Sorted(maps.Keys(ids)) {
-		holders, err := r.Client.ToolHolders(ctx, ids[name])
-		if diags.Append(base.Report.PlanError("find the agents that hold tool", name, err)); err != nil {
-			return
-		}
-		diags.Append(r.StrippedFromOthers(ctx, "tool", name, ids[name], holders))
-	}
 }
 
 func (r *mcpServerResource) secrets(id types.String) []kit.Secret {

@@ -37,6 +37,7 @@ func (r *mcpServerResource) Create(ctx context.Context, req resource.CreateReque
 	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, types.Int64Null(), config.anyStored())
 	resp.Diagnostics.Append(skippedToolsWarning(spec.Name, tools))
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+	r.AttachToHolders(ctx, base.HeldMCPServer, resp)
 }
 
 func (r *mcpServerResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -82,6 +83,9 @@ func (r *mcpServerResource) Update(ctx context.Context, req resource.UpdateReque
 func (r *mcpServerResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state mcpServerModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if r.RecordHolders(ctx, base.HeldMCPServer, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(base.Report.APIError("delete MCP server", state.Name.ValueString(), r.Client.DeleteMCPServer(ctx, state.ID.ValueString())))

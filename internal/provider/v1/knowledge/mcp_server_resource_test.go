@@ -198,6 +198,6 @@ resource "letta_agent_tool_attachment" "each" {
 	ws.Resource("letta_mcp_server.crm").Keys("tool_ids", "more_UNIQ", "new_UNIQ")
 
 	ws.API.NewAgent(`"name": "stranger_UNIQ", "tool_ids": ` + acctest.JSONList(ws.API.ToolNamed("new_UNIQ").Text("id")))
-	ws.Destroy().Has(`Other agents lose the tool "new_UNIQ"`, "stranger_UNIQ")
+	ws.Destroy().Has(`Agents lose the tool "new_UNIQ"`, "stranger_UNIQ")
 	ws.API.Get("/tools/" + mine)
 }
