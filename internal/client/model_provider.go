@@ -40,11 +40,11 @@ func (p *ModelProvider) ObjectID() string { return p.ID }
 func (p *ModelProvider) Access() ProviderAccess {
 	switch p.Type {
 	case ProviderAzure:
-		return ProviderAccess{BaseURL: p.BaseURL, APIVersion: p.APIVersion}
+		return ProviderAccess{BaseURL: p.BaseURL, APIVersion: p.APIVersion, SharesServerKey: p.sharesServerKey()}
 	case ProviderBedrock:
 		return ProviderAccess{Region: p.Region}
 	}
-	return ProviderAccess{BaseURL: p.BaseURL}
+	return ProviderAccess{BaseURL: p.BaseURL, SharesServerKey: p.sharesServerKey()}
 }
 
 func (p *ModelProvider) workingURL() string { return WorkingURL(p.Type, p.BaseURL) }
@@ -57,6 +57,8 @@ type ProviderAccess struct {
 	Region     string `json:"region,omitempty"`
 	APIKey     string `json:"api_key"`
 	AccessKey  string `json:"access_key,omitempty"`
+	// SharesServerKey is the user's consent that Letta may send the server's own OpenAI key to the address.
+	SharesServerKey bool `json:"-"`
 }
 
 func (a ProviderAccess) secrets() []string { return []string{a.APIKey, a.AccessKey} }
@@ -81,6 +83,9 @@ func (r providerRequest) marked(marker string) providerRequest {
 		r.Region = marker
 	} else {
 		r.APIVersion = marker
+	}
+	if r.SharesServerKey {
+		r.Region += sharesKeyMarker
 	}
 	return r
 }
@@ -149,7 +154,7 @@ func (c *Client) CreateModelProvider(ctx context.Context, spec ModelProviderSpec
 func (c *Client) findCreatedProvider(ctx context.Context, key string) (*ModelProvider, error) {
 	name, marker := splitCreateKey(key)
 	provider, err := c.ModelProviderByName(ctx, name)
-	if err == nil && provider.APIVersion != marker && provider.Region != marker {
+	if err == nil && provider.APIVersion != marker && !strings.HasPrefix(provider.Region, marker) {
 		return nil, api.ErrNotFound
 	}
 	return provider, err
@@ -167,6 +172,12 @@ func (c *Client) SetModelProviderAccess(ctx context.Context, id string, change a
 		if err := c.checkProviderKey(ctx, live.Type, access); err != nil {
 			return err
 		}
+		if access.SharesServerKey != live.sharesServerKey() {
+			access.Region = keepsKeyMarker
+			if access.SharesServerKey {
+				access.Region = sharesKeyMarker
+			}
+		}
 		defer c.providerWritten()
 		_, err = patchProvider.call(ctx, c, access, id)
 		return err
@@ -181,6 +192,7 @@ func mergedAccess(change api.Change[ModelProviderSpec], provider *ModelProvider)
 		to.BaseURL = WorkingURL(provider.Type, to.BaseURL)
 	}
 	to.APIVersion, to.Region = api.Merge(from.APIVersion, to.APIVersion, live.APIVersion), api.Merge(from.Region, to.Region, live.Region)
+	to.SharesServerKey = api.Merge(from.SharesServerKey, to.SharesServerKey, live.SharesServerKey)
 	return to
 }
 

@@ -111,11 +111,12 @@ func (c *Client) SyncModelProvider(ctx context.Context, id string, former []stri
 	return handles, agentNames(left), nil
 }
 
-// readdress renews an agent's copies of its models' address, which date from when it got the models.
+// readdress renews an agent's copies of its models' address, which date from when it got the models. An agent whose
+// model is no longer offered moves too, or it would send the provider's present key to the old address.
 func (c *Client) readdress(ctx context.Context, agentID string, provider *ModelProvider, handles ProviderHandles, outdated func(string) bool) error {
 	return c.writeAgent(ctx, agentID, func(live *Agent) error {
 		var patch agentFields
-		if config := live.LLMConfig; config.ProviderName == provider.Name && handles.Models[config.Name] != "" && outdated(config.Endpoint) {
+		if config := live.LLMConfig; config.ProviderName == provider.Name && outdated(config.Endpoint) {
 			patch.Config = config.with(configPatch{Endpoint: new(provider.workingURL())})
 		}
 		if embedding := live.Embedding; embedding != nil && handles.Embeddings[embedding.Name] == embedding.HandleOrName() && outdated(embedding.Endpoint) {

@@ -21,7 +21,7 @@ func adopt(w *acctest.Workspace, count int) {
 	proxy := w.ThroughProxy()
 	w.Expect(0, "apply", "-auto-approve").Has(fmt.Sprintf("Plan: %d to import, 0 to add, 0 to change, 0 to destroy.", count))
 	w.PlanIsEmpty()
-	if writes := acctest.Matching("^(POST|PATCH|PUT|DELETE)", proxy.Take()); len(writes) > 0 {
+	if writes := acctest.WritesIn(proxy.Take()); len(writes) > 0 {
 		w.T.Fatalf("the adoption sent %v", writes)
 	}
 	acctest.Output{Workspace: w, Text: w.ReadFile("generated.tf") + w.ReadFile("terraform.tfstate")}.Lacks("hush-UNIQ", "learned-UNIQ", "Be kind.")

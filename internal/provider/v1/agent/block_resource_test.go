@@ -44,6 +44,8 @@ func TestAccBlockLifecycle(t *testing.T) {
 
 	ws.Apply(acctest.BlockConfig("block", "notes", `initial_value = "Start."`))
 	ws.API.Delete("/blocks/" + ws.ID("letta_block.block"))
+	ws.Expect(1, "plan").Has("A protected block is missing")
+	ws.Expect(0, "state", "rm", "letta_block.block")
 	ws.Repair().Has("1 added")
 	ws.API.BlockHas(ws.ID("letta_block.block"), "Start.")
 }

@@ -58,6 +58,16 @@ func (r *archivePassageResource) Schema(_ context.Context, _ resource.SchemaRequ
 	}
 }
 
+// ModifyPlan checks the archive's embedding, since the archive may be older than that check, or not managed here.
+func (r *archivePassageResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if id := kit.Attribute[types.String](ctx, req.Plan, "archive_id", &resp.Diagnostics); req.State.Raw.IsNull() && kit.IsSet(id) {
+		archive, err := r.Client.Archive(ctx, id.ValueString())
+		if resp.Diagnostics.Append(base.Report.PlanError("read archive", id.ValueString(), err)); err == nil {
+			resp.Diagnostics.Append(r.CheckServerKey(ctx, types.StringValue(archive.Embedding.HandleOrName())))
+		}
+	}
+}
+
 func (r *archivePassageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan archivePassageModel
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {

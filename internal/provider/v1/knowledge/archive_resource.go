@@ -64,9 +64,13 @@ func (r *archiveResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if !archiveProtection.Plan(ctx, req, resp) {
 		return
 	}
-	if handle := kit.Attribute[types.String](ctx, req.Plan, "embedding", &resp.Diagnostics); req.State.Raw.IsNull() && kit.IsSet(handle) {
+	if !req.State.Raw.IsNull() {
+		return
+	}
+	handle := kit.Attribute[types.String](ctx, req.Config, "embedding", &resp.Diagnostics)
+	if resp.Diagnostics.Append(r.CheckServerKey(ctx, handle)); kit.IsSet(handle) {
 		_, err := r.Client.Embedding(ctx, handle.ValueString())
-		resp.Diagnostics.Append(base.Report.HandleAtPlan(path.Root("embedding"), handle.ValueString(), err))
+		resp.Diagnostics.Append(r.HandleAtPlan(path.Root("embedding"), handle.ValueString(), err))
 	}
 }
 

@@ -41,8 +41,21 @@ func (r *folderFileResource) ModifyPlan(ctx context.Context, req resource.Modify
 		if !creating {
 			r.warnOfCopies(ctx, state, &resp.Diagnostics)
 		}
+		resp.Diagnostics.Append(r.checkEmbedding(ctx, plan.FolderID))
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
+}
+
+// checkEmbedding is for an upload, since the folder may be older than that check, or not managed here.
+func (r *folderFileResource) checkEmbedding(ctx context.Context, folderID types.String) diag.Diagnostic {
+	if !kit.IsSet(folderID) {
+		return nil
+	}
+	folder, err := r.Client.Folder(ctx, folderID.ValueString())
+	if err != nil {
+		return base.Report.PlanError("read folder", folderID.ValueString(), err)
+	}
+	return r.CheckServerKey(ctx, types.StringValue(folder.Embedding.HandleOrName()))
 }
 
 // plannedDigest is unknown for content that only the apply will have.

@@ -71,9 +71,12 @@ func (r *folderResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	if name := plan.Name.ValueString(); kit.ClaimsName(ctx, req, resp) {
 		resp.Diagnostics.Append(base.Report.NameTakenAtPlan(path.Root("name"), name, r.Client.FolderNames().Check(ctx, name)))
 	}
+	if req.State.Raw.IsNull() {
+		resp.Diagnostics.Append(r.CheckServerKey(ctx, plan.Embedding))
+	}
 	if handle := plan.Embedding.ValueString(); req.State.Raw.IsNull() && kit.IsSet(plan.Embedding) {
 		_, err := r.Client.Embedding(ctx, handle)
-		resp.Diagnostics.Append(base.Report.HandleAtPlan(path.Root("embedding"), handle, err))
+		resp.Diagnostics.Append(r.HandleAtPlan(path.Root("embedding"), handle, err))
 	}
 }
 

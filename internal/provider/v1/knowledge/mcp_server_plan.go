@@ -83,6 +83,7 @@ func (r *mcpServerResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	}
 	if plan.ToolIDs = state.ToolIDs; creating || plan.fetchesTools(state) {
 		plan.ToolIDs = plan.fetchedToolIDs(state)
+		r.Declared.NoteUndecidedTools()
 	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
 	kit.PlanSecrets(ctx, req, resp, r.secrets(state.ID)...)

@@ -18,6 +18,7 @@ type modelProviderModel struct {
 	APIKeyVersion    types.Int64  `tfsdk:"api_key_wo_version"`
 	AccessKey        types.String `tfsdk:"access_key_wo"`
 	AccessKeyVersion types.Int64  `tfsdk:"access_key_wo_version"`
+	ShareServerKey   types.Bool   `tfsdk:"share_server_key"`
 	ModelsVersion    types.Int64  `tfsdk:"models_version"`
 	ModelHandles     types.Map    `tfsdk:"model_handles"`
 	EmbeddingHandles types.Map    `tfsdk:"embedding_handles"`
@@ -29,6 +30,7 @@ type modelProviderModel struct {
 func (m modelProviderModel) toAPI(key, accessKey string) client.ModelProviderSpec {
 	return client.ModelProviderSpec{Name: m.Name.ValueString(), Type: m.Type.ValueString(), ProviderAccess: client.ProviderAccess{
 		BaseURL: m.BaseURL.ValueString(), APIVersion: m.APIVersion.ValueString(), Region: m.Region.ValueString(), APIKey: key, AccessKey: accessKey,
+		SharesServerKey: m.ShareServerKey.ValueBool(),
 	}}
 }
 
@@ -42,6 +44,7 @@ func (m modelProviderModel) fromAPI(provider *client.ModelProvider, handles clie
 	m.ID, m.Name, m.Type = types.StringValue(provider.ID), types.StringValue(provider.Name), types.StringValue(provider.Type)
 	m.APIVersion, m.Region = kit.NullIfEmpty(access.APIVersion), kit.NullIfEmpty(access.Region)
 	m.ModelHandles, m.EmbeddingHandles = kit.StringMap(handles.Models), kit.StringMap(handles.Embeddings)
+	m.ShareServerKey = types.BoolValue(access.SharesServerKey)
 	m.ModelsStale = types.BoolValue(m.ModelsStale.ValueBool())
 	return m
 }
@@ -53,7 +56,12 @@ func (m modelProviderModel) moves(state modelProviderModel) bool {
 
 // changesAccess reports whether the update from state writes a setting, with which Letta needs the key.
 func (m modelProviderModel) changesAccess(state modelProviderModel) bool {
-	return m.moves(state) || !m.APIVersion.Equal(state.APIVersion)
+	return m.moves(state) || !m.APIVersion.Equal(state.APIVersion) || m.changesSharing(state)
+}
+
+// changesSharing takes the null of an earlier release's state for false.
+func (m modelProviderModel) changesSharing(state modelProviderModel) bool {
+	return m.ShareServerKey.IsUnknown() || m.ShareServerKey.ValueBool() != state.ShareServerKey.ValueBool()
 }
 
 func (m modelProviderModel) traits() client.ProviderType {

@@ -40,15 +40,39 @@ func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.Mod
 	plan.ModelHandles, plan.EmbeddingHandles = state.ModelHandles, state.EmbeddingHandles
 	if creating || state.ModelsStale.ValueBool() || !plan.ModelsVersion.Equal(state.ModelsVersion) || plan.moves(state) {
 		plan.ModelHandles, plan.EmbeddingHandles = types.MapUnknown(types.StringType), types.MapUnknown(types.StringType)
+		r.Declared.NoteUndecidedModels()
 	}
+	diags.Append(r.checkServerKey(ctx, config, plan, state))
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 	kit.PlanSecrets(ctx, req, resp,
 		r.key("api_key_wo", state.ID, config.APIKey, func(provider *client.ModelProvider) string { return provider.APIKey }),
 		r.key("access_key_wo", state.ID, config.AccessKey, func(provider *client.ModelProvider) string { return provider.AccessKey }))
 	if config.APIKey.IsNull() && (creating || plan.changesAccess(state) || kit.HasMarker(ctx, resp.Private, "access_key_wo")) {
 		diags.AddAttributeError(path.Root("api_key_wo"), "Missing key",
-			"A new model provider needs api_key_wo, and so does a new base_url, api_version, region or access_key_wo.")
+			"A new model provider needs api_key_wo, and so does a new base_url, api_version, region, access_key_wo or share_server_key.")
 	}
+}
+
+// checkServerKey notes whether the provider's embeddings expose the server's key, and refuses a change after which
+// they would for the agents that have them.
+func (r *modelProviderResource) checkServerKey(ctx context.Context, config, plan, state modelProviderModel) diag.Diagnostic {
+	name := plan.Name.ValueString()
+	if !kit.Known(plan.Name, plan.Type, config.BaseURL, plan.ShareServerKey) {
+		r.NoteExposure(name, false, true) // Apply plans again, and knows then.
+		return nil
+	}
+	exposes, err := r.Client.ExposesServerKey(ctx, plan.Type.ValueString(), plan.toAPI("", "").ProviderAccess)
+	r.NoteExposure(name, exposes, plan.EmbeddingHandles.IsUnknown())
+	var users string
+	if exposes && plan.Name.Equal(state.Name) && (plan.moves(state) || plan.changesSharing(state)) {
+		users, err = r.Client.EmbeddingUsers(ctx, name)
+	}
+	if users == "" {
+		return base.Report.PlanError("check the embeddings of model provider", name, err)
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root("base_url"), base.ServerKeySummary, fmt.Sprintf(
+		"These agents have an embedding of this provider, which Letta calls with the server's own OPENAI_API_KEY: %s.\n\n"+
+			"Give them another embedding, and apply that first. Or, if the address may see that key, set share_server_key = true.", users))
 }
 
 // key compares the configured key as Letta would store it.
@@ -73,7 +97,7 @@ func (m modelProviderModel) checkNew() (diags diag.Diagnostics) {
 		diags.AddAttributeError(path.Root("type"), "Missing "+name, fmt.Sprintf("A model provider of type %s needs %s.", m.Type, name))
 	}
 	if client.UsesTrainingAdapter(m.Type.ValueString(), m.Name.ValueString()) {
-		diags.AddAttributeWarning(path.Root("name"), "This name turns on Letta's training mode",
+		diags.AddAttributeError(path.Root("name"), "This name turns on Letta's training mode",
 			`With "sglang" in the name, every message fails unless the server has Python's transformers package. Choose another name.`)
 	}
 	return diags

@@ -103,7 +103,7 @@ func (r *modelProviderResource) sync(ctx context.Context, plan modelProviderMode
 	handles, stranded, err := r.Client.SyncModelProvider(ctx, plan.ID.ValueString(), former)
 	if stranded != "" {
 		diags.AddWarning(fmt.Sprintf("Model provider %s no longer offers some agents' models", plan.Name), fmt.Sprintf(
-			"Until they are given another model, these keep the address that they had, and send the present key there: %s.", stranded))
+			"Their messages fail until they are given another model: %s.", stranded))
 	}
 	diags.Append(plan.embeddingsWarning(handles))
 	plan.ModelHandles, plan.EmbeddingHandles = kit.StringMap(handles.Models), kit.StringMap(handles.Embeddings)

@@ -53,13 +53,15 @@ func TestAccModelProviderLifecycle(t *testing.T) {
 
 	// The first attempt stores the address, and is killed before it moves the agents.
 	models = []string{"big-UNIQ", "new-UNIQ"}
-	moved := modelProviderConfig(ws, "team", models, `api_key_wo = "sk-stand-in-second"`)
+	ws.PlanFails(agent+modelProviderConfig(ws, "team", models, `api_key_wo = "sk-stand-in-second"`)).Has("the server's OpenAI key", follower)
+	moved := modelProviderConfig(ws, "team", models, `api_key_wo = "sk-stand-in-second"`, "share_server_key = true")
 	ws.Write(agent + moved)
 	ws.KillAt(proxy, `^PATCH /v1/agents/`, "apply", "-auto-approve")
 	ws.Repair().Has("models_stale = true -> false", "no longer offers some agents' models", stranded)
 	address := fmt.Sprintf("%q", modelURL(ws, models...))
 	ws.API.Agent(agentID).Is("llm_config.model_endpoint", address).Is("llm_config.temperature", "0.3")
 	ws.API.Agent(follower).Is("llm_config.model_endpoint", address).Is("llm_config.context_window", "20000").Is("embedding_config.embedding_endpoint", address)
+	ws.API.Agent(stranded).Is("llm_config.model_endpoint", address)
 	ws.API.Agent(apart).Is("llm_config.model_endpoint", fmt.Sprintf("%q", gateway))
 	ws.API.Delete("/agents/" + apart)
 	ws.Resource("letta_model_provider.team").Is("model_handles", `{"big-UNIQ": "openai-proxy/big-UNIQ", "new-UNIQ": "openai-proxy/new-UNIQ"}`)

@@ -47,6 +47,9 @@ func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaReque
 				WriteOnly:           true,
 			},
 			"access_key_wo_version": kit.SecretVersionAttribute("access_key_wo"),
+			"share_server_key": kit.FlagAttribute("Let agents, archives and folders use this provider's embeddings although Letta then sends the " +
+				"**server's own** OpenAI key to its address. Without it they are refused, unless the server has no such key or sends it to the same address itself. " +
+				"A change needs `api_key_wo`."),
 			"models_version": schema.Int64Attribute{
 				MarkdownDescription: "Change this number to fetch the list of models again, after a release. " +
 					"When unset, it is fetched on create, and when `base_url` or `region` changes.",
@@ -60,7 +63,7 @@ func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaReque
 			},
 			"embedding_handles": schema.MapAttribute{
 				MarkdownDescription: "The handle of each embedding model, by its name. Letta calls these at `base_url` with the **server's own** " +
-					"OpenAI key, never with `api_key_wo`, so use them only at an address that may see that key. For `azure`, it takes both address and key " +
+					"OpenAI key, never with `api_key_wo`: see `share_server_key`. For an `azure` archive or agent, it takes both address and key " +
 					"from the server's `AZURE_*` variables.",
 				ElementType: types.StringType,
 				Computed:    true,
@@ -86,6 +89,9 @@ func (r *modelProviderResource) ValidateConfig(ctx context.Context, req resource
 		if err := client.CheckProviderKey(key.ValueString()); kit.IsSet(key) && err != nil {
 			resp.Diagnostics.AddError("Invalid "+name, kit.Sentence(base.WithAdvice(err).Error()))
 		}
+	}
+	if config.ShareServerKey.ValueBool() && config.Type.ValueString() == client.ProviderBedrock {
+		resp.Diagnostics.AddAttributeError(path.Root("share_server_key"), "Attribute of another type", "Bedrock offers no embeddings. Remove share_server_key.")
 	}
 	for name, owner := range map[string]string{"api_version": client.ProviderAzure, "region": client.ProviderBedrock, "access_key_wo": client.ProviderBedrock} {
 		if kit.IsSet(config.Type) && config.Type.ValueString() != owner && kit.IsSet(kit.Attribute[types.String](ctx, req.Config, name, &resp.Diagnostics)) {

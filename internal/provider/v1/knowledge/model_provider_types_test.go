@@ -54,8 +54,8 @@ func TestAccEachAcceptedModelAddressWorks(t *testing.T) {
 
 	// This is what the first release stored for an address without /v1.
 	ws.API.Patch("/providers/"+ws.ID("letta_model_provider.vllm"), fmt.Sprintf(`{"api_key": "sk-stand-in-vllm", "base_url": %q}`, keyless("vllm")))
-	ws.PlanChanges(config+typedProviderConfig("sglang", "sglang", keyed("gpu"))).
-		Has("1 to add, 0 to change", "Some requests to this address fail", keyless("vllm")+"/v1", "training mode")
+	ws.PlanFails(config+typedProviderConfig("sglang", "sglang", keyed("gpu"))).
+		Has("Some requests to this address fail", keyless("vllm")+"/v1", "Error: This name turns on Letta's training mode")
 }
 
 func TestAccAzureModelProvider(t *testing.T) {

@@ -1,0 +1,73 @@
+package base
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/client"
+)
+
+// ServerKeySummary heads each refusal of an embedding that would leak the server's key.
+const ServerKeySummary = "This would send the server's OpenAI key to another address"
+
+type (
+	// exposureNote holds, by a planned model provider's name, whether its embeddings expose the server's key.
+	exposureNote string
+	// undecidedNote holds the name of a model provider whose handles apply will decide, by whether they expose the key.
+	undecidedNote bool
+)
+
+// NoteExposure tells the resources that are planned later what a model provider will do with the server's key.
+func (d *Data) NoteExposure(provider string, exposes, handlesUnknown bool) {
+	d.Declared.Notes.Store(exposureNote(provider), exposes)
+	if handlesUnknown {
+		d.Declared.Notes.Store(undecidedNote(exposes), provider)
+	}
+}
+
+// CheckServerKey refuses a configured embedding that would leak the server's key. It is for the plan of a write that
+// starts to use the embedding. Apply plans again, with every value known, so it refuses too.
+func (d *Data) CheckServerKey(ctx context.Context, embedding types.String) diag.Diagnostic {
+	if embedding.IsUnknown() {
+		provider, anyExposes := d.Declared.Notes.Load(undecidedNote(true))
+		if _, anySafe := d.Declared.Notes.Load(undecidedNote(false)); anyExposes && !anySafe {
+			return serverKeyRefusal(fmt.Sprint(provider), " If this embedding does not come from that provider, write its handle out.")
+		}
+		return nil
+	}
+	provider := client.EmbeddingProviderName(embedding.ValueString())
+	if provider == "" {
+		return nil
+	}
+	exposes, err := d.exposesServerKey(ctx, provider)
+	if exposes {
+		return serverKeyRefusal(provider, "")
+	}
+	return Report.PlanError("read model provider", provider, err)
+}
+
+func (d *Data) exposesServerKey(ctx context.Context, name string) (bool, error) {
+	if planned, noted := d.Declared.Notes.Load(exposureNote(name)); noted {
+		return planned == true, nil
+	}
+	provider, err := d.Client.ModelProviderNamed(ctx, name)
+	if errors.Is(err, api.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return d.Client.ExposesServerKey(ctx, provider.Type, provider.Access())
+}
+
+func serverKeyRefusal(provider, more string) diag.Diagnostic {
+	return diag.NewErrorDiagnostic(ServerKeySummary, fmt.Sprintf(
+		"Letta calls the embeddings of the model provider %q with the server's own OPENAI_API_KEY, not with that provider's key.\n\n"+
+			"Use one of the server's own embeddings, such as openai/text-embedding-3-small. Or, if the provider's address may see that key, "+
+			"set share_server_key = true on its letta_model_provider, and take the handle from its embedding_handles.%s", provider, more))
+}
