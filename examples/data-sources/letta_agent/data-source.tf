@@ -1,5 +1,8 @@
 data "letta_agent" "support" {
   name = "support"
+
+  # The text of its blocks is then stored in the state.
+  include_text = true
 }
 
 # Give a new agent the block in which the support agent keeps what it learns.

@@ -1,6 +1,7 @@
 # A label that only one block on the server has.
 data "letta_block" "policy" {
-  label = "refund_policy"
+  label        = "refund_policy"
+  include_text = true
 }
 
 # Many agents have a block labelled "human", so say whose.
@@ -14,5 +15,6 @@ data "letta_block" "customer" {
 }
 
 output "policy" {
-  value = data.letta_block.policy.value
+  value     = data.letta_block.policy.value
+  sensitive = true
 }

@@ -28,6 +28,10 @@ func TestAccDataSources(t *testing.T) {
 		data "letta_server" "this" {}
 		data "letta_models" "all" {}
 		data "letta_agent" "by_name" { name = "b_UNIQ" }
+		data "letta_agent" "with_text" {
+			name         = "b_UNIQ"
+			include_text = true
+		}
 		data "letta_agent" "by_id" { id = %q }
 		data "letta_agents" "tagged" { tags = ["UNIQ"] }
 		data "letta_agents" "both_tags" { tags = ["UNIQ", "prod"] }
@@ -40,6 +44,8 @@ func TestAccDataSources(t *testing.T) {
 		data "letta_block" "of_agent" {
 			agent_id = data.letta_agent.by_name.id
 			label    = "human"
+
+			include_text = true
 		}`, sleeper, policy))
 
 	ws.Resource("data.letta_server.this").Is("version", `"0.16.8"`)
@@ -47,7 +53,8 @@ func TestAccDataSources(t *testing.T) {
 		Is("embeddings.openai/text-embedding-3-small.dimensions", "1536")
 	ws.Resource("data.letta_agent.by_name").Holds("tool_ids", tools...).Holds("secret_keys", "TOKEN").
 		Holds("builtin_tools", "conversation_search", "memory_insert", "memory_replace").Is("context_window_limit", "20000").
-		Is("blocks.human.value", `"Nothing yet.\nLikes tea."`).Is("blocks.policy "+ws.Unique("UNIQ.read_only"), "true")
+		Is("blocks.human.value", "null").Is("blocks.policy "+ws.Unique("UNIQ.read_only"), "true")
+	ws.Resource("data.letta_agent.with_text").Is("blocks.human.value", `"Nothing yet.\nLikes tea."`)
 	ws.Resource("data.letta_agent.by_id").Is("name", `"a_UNIQ"`).Is("enable_sleeptime", "true")
 	ws.Resource("data.letta_agents.tagged").Is("agents.name", `["a_UNIQ", "b_UNIQ"]`).Holds("ids", agent, sleeper)
 	ws.Resource("data.letta_agents.both_tags").Holds("ids", agent)
@@ -56,7 +63,7 @@ func TestAccDataSources(t *testing.T) {
 	ws.Resource("data.letta_tool.by_id").Is("name", `"tool_29_UNIQ"`).Is("description", `"Answer at once."`)
 	ws.Resource("data.letta_tool.builtin").Is("builtin", "true").Is("source_code", "null")
 	for _, address := range []string{"data.letta_block.by_label", "data.letta_block.by_id"} {
-		ws.Resource(address).Is("value", `"Be kind."`).Is("limit", "500").Holds("tags", "shared").Is("metadata", `{"n": "1"}`)
+		ws.Resource(address).Is("value", "null").Is("limit", "500").Holds("tags", "shared").Is("metadata", `{"n": "1"}`)
 	}
 	ws.Resource("data.letta_block.of_agent").Is("value", `"Nothing yet.\nLikes tea."`)
 	if strings.Contains(ws.ReadFile("terraform.tfstate"), "hush-") {

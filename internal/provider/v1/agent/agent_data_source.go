@@ -21,6 +21,7 @@ type agentDataSource struct{ base.DataSource }
 
 type agentData struct {
 	agentSummary
+	IncludeText        types.Bool           `tfsdk:"include_text"`
 	System             string               `tfsdk:"system"`
 	Embedding          types.String         `tfsdk:"embedding"`
 	ContextWindowLimit int64                `tfsdk:"context_window_limit"`
@@ -43,12 +44,13 @@ func (d *agentDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 	maps.Copy(attributes, map[string]schema.Attribute{
 		"id":                   kit.LookupID("agent", "agent", "name"),
 		"name":                 kit.LookupName("The agent's exact name. If several agents have it, the error lists them."),
+		"include_text":         includeTextAttribute(),
 		"system":               kit.ComputedText("The system prompt."),
 		"embedding":            kit.ComputedText("The embedding model's handle. Null if the agent has none."),
 		"context_window_limit": kit.ComputedNumber("How many tokens of context the agent uses."),
 		"timezone":             kit.ComputedText("The time zone of the times that the model sees."),
 		"enable_sleeptime":     kit.ComputedFlag("Whether a companion edits the agent's memory in the background."),
-		"blocks":               kit.ComputedObjects("Every block that the agent holds, by label, with its present text.", blockCoreAttributes()),
+		"blocks":               kit.ComputedObjects("Every block that the agent holds, by label.", blockCoreAttributes()),
 		"tools":                kit.ComputedMap("The ID of every tool that the agent holds, built-in ones too, by name."),
 		"builtin_tools":        kit.ComputedSet("The names of its built-in tools, without the file tools that come with a folder."),
 		"tool_ids":             kit.ComputedSet("The IDs of its custom and MCP tools."),
@@ -56,7 +58,7 @@ func (d *agentDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 		"secret_keys":          kit.ComputedSet("The names of its secrets. Their values are never stored."),
 	})
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "An agent as it is now, found by ID or by name. What it has learned is in `blocks`, and so is stored in the state.",
+		MarkdownDescription: "An agent as it is now, found by ID or by name. To get what it has learned, set `include_text`.",
 		Attributes:          attributes,
 	}
 }
@@ -64,11 +66,12 @@ func (d *agentDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 func (d *agentDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	id := kit.Attribute[types.String](ctx, req.Config, "id", &resp.Diagnostics)
 	name := kit.Attribute[types.String](ctx, req.Config, "name", &resp.Diagnostics)
+	includeText := kit.Attribute[types.Bool](ctx, req.Config, "include_text", &resp.Diagnostics)
 	agent, failure := d.find(ctx, id, name.ValueString())
 	if resp.Diagnostics.Append(failure); resp.Diagnostics.HasError() {
 		return
 	}
-	resp.Diagnostics.Append(resp.State.Set(ctx, agentDataOf(agent))...)
+	resp.Diagnostics.Append(resp.State.Set(ctx, agentDataOf(agent, includeText))...)
 }
 
 func (d *agentDataSource) find(ctx context.Context, id types.String, name string) (*client.Agent, diag.Diagnostic) {
@@ -82,9 +85,10 @@ func (d *agentDataSource) find(ctx context.Context, id types.String, name string
 	})
 }
 
-func agentDataOf(agent *client.Agent) agentData {
+func agentDataOf(agent *client.Agent, includeText types.Bool) agentData {
 	data := agentData{
 		agentSummary:       agentSummaryOf(agent),
+		IncludeText:        includeText,
 		System:             agent.System,
 		Embedding:          kit.NullIfEmpty(agent.Embedding.HandleOrName()),
 		ContextWindowLimit: agent.LLMConfig.ContextWindow,
@@ -98,7 +102,7 @@ func agentDataOf(agent *client.Agent) agentData {
 		SecretKeys:         kit.StringSet(slices.Collect(maps.Keys(agent.SecretValues()))),
 	}
 	for _, block := range agent.Blocks {
-		data.Blocks[block.Label] = blockCoreOf(block)
+		data.Blocks[block.Label] = blockCoreOf(block, includeText.ValueBool())
 	}
 	for _, tool := range agent.Tools {
 		data.Tools[tool.Name] = tool.ID

@@ -34,30 +34,45 @@ type blockCore struct {
 
 type blockData struct {
 	blockCore
-	Label    types.String `tfsdk:"label"`
-	AgentID  types.String `tfsdk:"agent_id"`
-	Tags     types.Set    `tfsdk:"tags"`
-	Metadata types.Map    `tfsdk:"metadata"`
+	IncludeText types.Bool   `tfsdk:"include_text"`
+	Label       types.String `tfsdk:"label"`
+	AgentID     types.String `tfsdk:"agent_id"`
+	Tags        types.Set    `tfsdk:"tags"`
+	Metadata    types.Map    `tfsdk:"metadata"`
 }
 
 func blockCoreAttributes() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"id":          kit.ComputedText("The block's ID."),
-		"value":       kit.ComputedText("The block's present text, with all that agents have written."),
+		"id": kit.ComputedText("The block's ID."),
+		"value": schema.StringAttribute{
+			MarkdownDescription: "The block's present text, with all that agents have written. Null without `include_text`.",
+			Computed:            true,
+			Sensitive:           true,
+		},
 		"description": kit.ComputedText("What the model is told that the block is for."),
 		"limit":       kit.ComputedNumber("The size in characters that the model is told to keep to."),
 		"read_only":   kit.ComputedFlag("Whether agents are stopped from editing the text."),
 	}
 }
 
-func blockCoreOf(block *client.Block) blockCore {
-	return blockCore{
+func includeTextAttribute() schema.BoolAttribute {
+	return schema.BoolAttribute{
+		MarkdownDescription: "Read the text that agents have learned into `value`. It is marked sensitive, but is stored in the state. Defaults to false.",
+		Optional:            true,
+	}
+}
+
+func blockCoreOf(block *client.Block, includeText bool) blockCore {
+	core := blockCore{
 		ID:          types.StringValue(block.ID),
-		Value:       types.StringValue(block.Value),
 		Description: types.StringValue(block.Description),
 		Limit:       types.Int64Value(block.Limit),
 		ReadOnly:    types.BoolValue(block.ReadOnly),
 	}
+	if includeText {
+		core.Value = types.StringValue(block.Value)
+	}
+	return core
 }
 
 func NewBlockDataSource() datasource.DataSource {
@@ -74,11 +89,12 @@ func (d *blockDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, 
 			Optional:            true,
 			Validators:          []validator.String{kit.ValidID("agent"), stringvalidator.ConflictsWith(path.MatchRoot("id"))},
 		},
-		"tags":     kit.ComputedSet("Its tags."),
-		"metadata": kit.ComputedMetadata(),
+		"include_text": includeTextAttribute(),
+		"tags":         kit.ComputedSet("Its tags."),
+		"metadata":     kit.ComputedMetadata(),
 	})
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A memory block as it is now, found by ID or by label. Its text is stored in the state.",
+		MarkdownDescription: "A memory block as it is now, found by ID or by label. To get its text, set `include_text`.",
 		Attributes:          attributes,
 	}
 }
@@ -92,7 +108,7 @@ func (d *blockDataSource) Read(ctx context.Context, req datasource.ReadRequest, 
 	if resp.Diagnostics.Append(failure); resp.Diagnostics.HasError() {
 		return
 	}
-	data.blockCore, data.Label = blockCoreOf(block), types.StringValue(block.Label)
+	data.blockCore, data.Label = blockCoreOf(block, data.IncludeText.ValueBool()), types.StringValue(block.Label)
 	data.Tags, data.Metadata = kit.StringSet(block.Tags), kit.StringMap(block.Metadata.Text())
 	resp.Diagnostics.Append(resp.State.Set(ctx, data)...)
 }
