@@ -26,7 +26,7 @@ resource "letta_agent" "support" {
 
   memory = {
     # The configuration owns this text, and any edit to it is drift.
-    persona = { value = "You are brief and friendly.", read_only = true }
+    persona = { value = "You are brief and friendly." }
     # The agent owns this text, and no apply overwrites it.
     human = { initial_value = "Nothing is known yet.", limit = 5000 }
   }

@@ -9,7 +9,7 @@ resource "letta_agent" "this" {
 
   memory = {
     # Git owns the persona.
-    persona = { value = var.persona, read_only = true }
+    persona = { value = var.persona }
     # The agent owns its notes, and no apply changes them.
     notes = { initial_value = "Nothing yet.", description = "What you have learned from past cases.", limit = 8000 }
   }

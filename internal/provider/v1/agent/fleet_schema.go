@@ -22,7 +22,8 @@ import (
 func (r *fleetResource) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	tags := setvalidator.ValueStringsAre(stringvalidator.LengthAtLeast(1))
 	protection := fleetProtection.Attribute()
-	protection.MarkdownDescription = "Refuse, at plan, to destroy or replace the fleet, which would detach its tools, blocks and folders from every member. " +
+	protection.MarkdownDescription = "Refuse, at plan, to destroy or replace the fleet, which would detach its tools, blocks and folders from every member, " +
+		"or to unset a value that members would keep. " +
 		"To lift it, set it to false and apply that first. Defaults to true."
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Keeps the agents that an application creates up to date, such as one for each end user.\n\n" +
@@ -119,7 +120,7 @@ func fleetMemoryAttribute() schema.MapNestedAttribute {
 				Optional: true,
 			},
 			"limit":     text["limit"],
-			"read_only": text["read_only"],
+			"read_only": kit.FlagAttribute("Stop the member from editing the text."),
 		}},
 		Validators: []validator.Map{mapvalidator.KeysAre(validLabel())},
 	}
