@@ -25,6 +25,7 @@ type createAgentRequest struct {
 	Tools            []string    `json:"tools,omitempty"`
 	IncludeBaseTools bool        `json:"include_base_tools"`
 	IncludeBaseRules *bool       `json:"include_base_tool_rules,omitempty"`
+	Hidden           bool        `json:"hidden,omitempty"`
 	InitialMessages  []none      `json:"initial_message_sequence,omitzero"`
 }
 

@@ -51,12 +51,17 @@ func (c *Client) removeAgent(ctx context.Context, id string) error {
 // OwnArchive gives the archive that the agent made for itself, or nil. Letta keeps it when the agent is deleted.
 func (c *Client) OwnArchive(ctx context.Context, agentID string) (*Archive, error) {
 	archives, err := c.ArchivesOf(ctx, agentID)
-	// Older servers, and Letta Cloud, may not list archives, which must not stop a destroy.
+	// Letta Cloud may not list archives, which must not stop a destroy.
 	if errors.Is(err, ErrNoRoute) || errors.Is(err, ErrRetired) {
 		return nil, nil
 	}
-	if err != nil || len(archives) == 0 || !strings.HasSuffix(archives[0].Name, "'s Archive") {
+	if err != nil || len(archives) == 0 || !archives[0].MadeByAgent() {
 		return nil, err
 	}
 	return archives[0], nil
+}
+
+// MadeByAgent reports whether the archive has the name that Letta gives to an agent's own.
+func (a *Archive) MadeByAgent() bool {
+	return strings.HasSuffix(a.Name, "'s Archive")
 }

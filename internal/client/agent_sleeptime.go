@@ -27,7 +27,8 @@ type groupPatch struct {
 	} `json:"manager_config"`
 }
 
-// SleeptimeSpec is what an agent's companion should be. An empty model or frequency is left as it is.
+// SleeptimeSpec is what an agent's companion should be. An empty model or frequency is left as it is,
+// but a change that empties one restores what a new companion gets.
 type SleeptimeSpec struct {
 	On    bool
 	Model string
@@ -117,6 +118,12 @@ func (u *agentUpdate) tuneSleeptime(ctx context.Context) error {
 	}
 	if !u.live.Sleeptime() {
 		return nil
+	}
+	if from.Frequency != 0 {
+		to.Frequency = cmp.Or(to.Frequency, defaultSleeptimeFrequency)
+	}
+	if from.Model != "" {
+		to.Model = cmp.Or(to.Model, u.live.LLMConfig.HandleOrName())
 	}
 	if to.Frequency != 0 && planned(from.Frequency, to.Frequency, u.live.Group.Frequency) != nil {
 		var patch groupPatch

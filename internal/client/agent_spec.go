@@ -11,6 +11,7 @@ import (
 // AgentSpec is what an agent should be, or one side of a change to it.
 type AgentSpec struct {
 	// Name, System, Type, Embedding and Endpoint are left to the server when they are empty.
+	// A change that empties Endpoint restores the address that the server lists for the model.
 	Name      string
 	System    string
 	Type      string

@@ -56,7 +56,7 @@ type modelTarget struct {
 
 // modelTargetOf lays a change over the agent's model. It is nil for a change that leaves that alone.
 func (c *Client) modelTargetOf(ctx context.Context, from, to AgentSpec, live *Agent) (*modelTarget, error) {
-	if from.Model == to.Model && from.Settings.Equal(to.Settings) && (to.Endpoint == "" || to.Endpoint == from.Endpoint) {
+	if from.Model == to.Model && from.Settings.Equal(to.Settings) && to.Endpoint == from.Endpoint {
 		return nil, nil
 	}
 	config := live.LLMConfig
@@ -75,6 +75,13 @@ func (c *Client) modelTargetOf(ctx context.Context, from, to AgentSpec, live *Ag
 		case to.Endpoint == "" && config.Endpoint == present.Endpoint:
 			target.endpoint = target.Endpoint
 		}
+	}
+	if from.Endpoint != "" && to.Endpoint == "" {
+		listed, err := c.Model(ctx, target.HandleOrName())
+		if err != nil {
+			return nil, err
+		}
+		target.endpoint = listed.Endpoint
 	}
 	target.settings = to.Settings.over(from.Settings, config.Settings(), present.withDefaults(ModelSettings{}))
 	return target, target.Check(to.Settings)

@@ -1,5 +1,5 @@
 variable "agent_id" {
-  description = "An agent that the application made, and that Terraform does not manage."
+  description = "An agent that the application made, with the same embedding as the folder."
   type        = string
 }
 

@@ -61,13 +61,13 @@ func TestAccPlanSaysWhatADestroyTakesOrLeaves(t *testing.T) {
 	const memory, embedding = `memory = { notes = { initial_value = "Learned." } }`, `embedding = "openai/text-embedding-3-small"`
 	ws.Apply(shared + acctest.AgentConfig("agent", memory, embedding, "tool_ids = [letta_tool.tool.id]", "block_ids = [letta_block.policy.id]"))
 	agent, notes := ws.ID("letta_agent.agent"), ws.MemoryID("notes")
-	ws.Expect(0, "plan", "-destroy").Lacks("Other agents lose", "archive")
+	ws.Expect(0, "plan", "-destroy").Lacks("Agents lose", "archive")
 
 	member := ws.API.NewAgent(`"name": "ann_UNIQ"`, fmt.Sprintf(`"tool_ids": [%q], "block_ids": [%q]`, ws.ID("letta_tool.tool"), ws.ID("letta_block.policy")))
 	ws.API.NewAgent(`"name": "bob_UNIQ"`, fmt.Sprintf(`"tool_ids": [%q]`, ws.ID("letta_tool.tool")))
 	ws.API.Post("/agents/"+agent+"/archival-memory", `{"text": "Remembered."}`)
-	ws.Expect(0, "plan", "-destroy").Has(`Other agents lose the tool "tool_UNIQ"`, "2 agents that this state does not manage: ann_UNIQ, bob_UNIQ",
-		`Other agents lose the block "policy"`, "1 agent that this state does not manage: ann_UNIQ",
+	ws.Expect(0, "plan", "-destroy").Has(`Agents lose the tool "tool_UNIQ"`, "That includes: ann_UNIQ, bob_UNIQ.",
+		`Agents lose the block "policy"`, "That includes: ann_UNIQ.",
 		"The agent's archive is kept", ws.API.Get("/archives/?agent_id="+agent).Text("0.id"))
 
 	const kept = "This would delete a block that the configuration keeps"

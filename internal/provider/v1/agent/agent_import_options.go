@@ -49,6 +49,11 @@ func (r *agentResource) ImportByIDOrName(ctx context.Context, req resource.Impor
 	if resp.Diagnostics.Append(base.Report.APIError("import agent", id, err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, model, &resp.State, resp.Identity)...)
 	}
+	if kit.IsSet(model.ModelEndpoint) {
+		// The agent had this address before the configuration did.
+		record := given{Endpoint: &formerEndpoint{Model: model.Model.ValueString(), URL: model.ModelEndpoint.ValueString()}}
+		resp.Diagnostics.Append(record.save(ctx, resp.Private)...)
+	}
 }
 
 func (r *agentResource) agentWith(ctx context.Context, id string, options []string) (agentModel, error) {

@@ -43,7 +43,7 @@ func memoryAttribute() schema.MapNestedAttribute {
 		},
 		"moved_from": schema.StringAttribute{
 			MarkdownDescription: "The label that this block had. That block is renamed, and keeps its text and its ID. " +
-				"It does nothing once this label exists, or when the old one does not. When unset, a new label is a new block.",
+				"It does nothing once this label exists, or when the old one does not. Reverting the change renames the block back. When unset, a new label is a new block.",
 			Optional:   true,
 			Validators: []validator.String{validLabel(), stringvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("adopt_id"))},
 		},
@@ -59,7 +59,7 @@ func memoryAttribute() schema.MapNestedAttribute {
 	maps.Copy(entry, blockTextAttributes())
 	return schema.MapNestedAttribute{
 		MarkdownDescription: "The agent's own memory blocks, by label. A label that the agent already has is adopted, with its text. " +
-			"Removing an entry detaches its block, and keeps it if the agent owns the text. " +
+			"Removing an entry detaches its block, and keeps it if the agent owns the text. A block that was adopted by its label stays attached. " +
 			"Destroying the agent deletes these blocks, except those that another agent holds or that have an `adopt_id`. When unset, no block is managed here.",
 		Optional:     true,
 		NestedObject: schema.NestedAttributeObject{Attributes: entry},

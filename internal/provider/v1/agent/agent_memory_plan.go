@@ -23,7 +23,7 @@ func plannedMemory(config, planned, prior types.Map) types.Map {
 	if !kit.IsSet(planned) {
 		return planned
 	}
-	priorMemory := memoryOf(prior)
+	priorMemory, configured := memoryOf(prior), memoryOf(config)
 	entries := map[string]attr.Value{}
 	for label, value := range planned.Elements() {
 		// The framework fills in defaults even for an entry that is not known yet.
@@ -31,14 +31,14 @@ func plannedMemory(config, planned, prior types.Map) types.Map {
 			continue
 		}
 		entry := kit.ModelOf[memoryEntry](value)
-		entry.ID = entry.plannedID(priorMemory[label], priorMemory)
+		entry.ID = entry.plannedID(label, priorMemory, configured)
 		entries[label] = kit.ValueOf[types.Object](value.Type(context.Background()), entry)
 	}
 	return types.MapValueMust(planned.ElementType(context.Background()), entries)
 }
 
-func (e memoryEntry) plannedID(prior memoryEntry, all agentMemory) types.String {
-	switch moved := all[e.MovedFrom.ValueString()]; {
+func (e memoryEntry) plannedID(label string, all, config agentMemory) types.String {
+	switch prior, moved := all[label], all[e.MovedFrom.ValueString()]; {
 	case !e.AdoptID.IsNull() && !e.AdoptID.Equal(prior.AdoptID):
 		return e.AdoptID
 	case !prior.ID.IsNull():
@@ -46,7 +46,18 @@ func (e memoryEntry) plannedID(prior memoryEntry, all agentMemory) types.String 
 	case !moved.ID.IsNull():
 		return moved.ID
 	}
+	// A move that is reverted gives the block its old label back.
+	for newLabel, entry := range all {
+		_, stays := config[newLabel]
+		if entry.MovedFrom.ValueString() == label && !stays && !config.movesFrom(newLabel) {
+			return entry.ID
+		}
+	}
 	return types.StringUnknown()
+}
+
+func (m agentMemory) movesFrom(label string) bool {
+	return slices.ContainsFunc(m.labels(), func(other string) bool { return m[other].MovedFrom.ValueString() == label })
 }
 
 func (m agentMemory) validate(diags *diag.Diagnostics) {
@@ -96,8 +107,15 @@ func (r *agentResource) checkMemory(ctx context.Context, plan, state agentModel,
 	}
 	released := prior.releasedBy(memory).agentOwned()
 	maps.DeleteFunc(released, func(_ string, entry memoryEntry) bool {
-		return slices.Contains(change.To.BlockIDs, entry.ID.ValueString())
+		return slices.Contains(change.To.BlockIDs, entry.ID.ValueString()) || !slices.Contains(change.To.Memory.Release, entry.ID.ValueString())
 	})
+	for _, label := range released.labels() {
+		if _, listed := memory[label]; protected && !listed && !released[label].MovedFrom.IsNull() {
+			diags.AddAttributeError(path.Root("memory"), "This would detach a renamed block", fmt.Sprintf(
+				"The entry %q has moved_from = %s, so its block (%s) may hold what the agent learned under that label. To rename the block back, "+
+					"add an entry %[2]s = {} to memory. To detach it, first apply the entry without moved_from.", label, released[label].MovedFrom, released[label].ID.ValueString()))
+		}
+	}
 	diags.Append(released.keptWarning("The agent's memory no longer lists them, so they will be detached. To rename one instead, set moved_from in its new entry."))
 	for _, id := range api.Without(change.To.Memory.Discard, change.To.BlockIDs) {
 		diags.Append(r.Declared.DecideBlock(id, true))

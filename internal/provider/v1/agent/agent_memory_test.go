@@ -17,6 +17,7 @@ func TestAccLearnedMemorySurvives(t *testing.T) {
 	agent, human, persona := ws.ID("letta_agent.agent"), ws.MemoryID("human"), ws.MemoryID("persona")
 	conversation := ws.API.NewConversation(agent)
 	ws.API.Learn(agent, "human", "Likes tea.")
+	ws.API.Agent(agent).Where("blocks", "label", "persona").Is("read_only", "true")
 
 	config := memory(`human = { initial_value = "A new start.", limit = 10 }, persona = { value = "You are Grace." }`)
 	ws.Apply(config).Has("The block keeps its text", "The text is longer than its limit").Lacks("known after apply")
@@ -96,6 +97,13 @@ func TestAccMemoryMoves(t *testing.T) {
 	ws.API.Agent(agent).Holds("blocks.id", notes, theirs, kept).Holds("blocks.label", "journal", "ours", "facts")
 	ws.API.PromptHas(conversation, "<journal>", "Likes tea.", "!<notes>", "<ours>", "From the app.", "From before.")
 	ws.API.Get("/blocks/" + facts)
+
+	// A revert renames a block back. One that memory did not list before has no entry to go back to.
+	reverted := `notes = { initial_value = "Empty." }, facts = {}`
+	ws.PlanFails(memory(reverted)).Has("This would detach a renamed block", `add an entry "theirs" = {}`)
+	ws.Apply(memory(reverted + ", theirs = {}")).Lacks("Memory blocks are kept")
+	ws.API.Agent(agent).Holds("blocks.id", notes, theirs, kept).Holds("blocks.label", "notes", "theirs", "facts")
+	ws.API.PromptHas(conversation, "<notes>", "Likes tea.", "!<journal>")
 }
 
 func TestAccGitMemoryShowsOnlyItsSystemBlocks(t *testing.T) {
@@ -144,7 +152,7 @@ func TestAccBlocksAndTheirLabels(t *testing.T) {
 	swapped := blocks + acctest.AgentConfig("agent", memory, "block_ids = [letta_block.new.id]")
 	ws.Apply(swapped)
 	ws.API.PromptHas(agent, "New policy.", "!Old policy.", "Mine.")
-	ws.ApplyFails(blocks + acctest.AgentConfig("agent", memory) + acctest.AttachmentConfig("block", "agent", "old")).Has(`both have the label "policy"`)
+	ws.ApplyFails(blocks + acctest.AgentConfig("agent", memory) + acctest.AttachmentConfig("block", "agent", "old") + acctest.AttachmentConfig("block", "agent", "new")).Has(`both have the label "policy"`)
 
 	mine, lent := ws.MemoryID("mine"), ws.MemoryID("lent")
 	ws.API.NewAgent(fmt.Sprintf(`"block_ids": [%q]`, lent))
@@ -183,13 +191,16 @@ func TestAccSleeptimeCompanionComesAndGoes(t *testing.T) {
 		}
 	}
 
-	ws.Apply(config(true, "old", tuned))
+	ws.Apply(config(true, "old", tuned, `system = "Ours."`))
 	runsWith("gpt-4o", "2")
 	first := companion()
 	ws.API.Patch(first[0], `{"model": "openai/gpt-4.1"}`)
 	ws.Apply(config(true, "new", strings.Replace(tuned, "2", "3", 1))).Has(`"openai/gpt-4.1" -> "openai/gpt-4o"`)
 	runsWith("gpt-4o", "3")
 	ws.API.Get(first[0]).Where("blocks", "label", "policy").Is("value", `"New."`)
+	ws.API.PromptHas(ws.ID("letta_agent.agent"), "!Ours.")
+	ws.Apply(config(true, "new"))
+	runsWith("gpt-4o-mini", "5")
 	ws.Apply(config(false, "new"))
 	allGone(first)
 	ws.Resource("letta_agent.agent").Is("sleeptime_agent_id", "null")

@@ -21,6 +21,7 @@ func (r *agentResource) ValidateConfig(ctx context.Context, req resource.Validat
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.noteSecrets(config)
 	validateSettings(config.ModelSettings, &resp.Diagnostics)
 	config.validateRules(&resp.Diagnostics)
 	config.validateEnv(&resp.Diagnostics)
@@ -48,17 +49,28 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		plan.MessageBufferAutoclear = types.BoolValue(client.TraitsOfType(plan.AgentType.ValueString()).Autoclears)
 	}
 	plan.Memory, plan.SleeptimeAgentID = plannedMemory(config.Memory, plan.Memory, state.Memory), plan.plannedCompanion(state)
+	// A replacement's private state is that of the agent before it.
+	var record given
+	var seen *seenAgent
+	if !req.State.Raw.IsNull() {
+		record, seen = givenOf(ctx, req.Private), seenOf(ctx, req.Private)
+		plan = record.undo(config, plan)
+		// Only here does the configuration honour ignore_changes. Apply plans again, with every value known.
+		record.add(config, seen.before(state))
+		resp.Diagnostics.Append(record.save(ctx, resp.Private)...)
+	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
 
 	// A replacement is planned again, with no state.
 	if replacing := !req.State.Raw.IsNull() && !plan.AgentType.Equal(state.AgentType); !replacing {
 		r.declareLinks(plan.ID, config, state, &resp.Diagnostics)
 		resp.Diagnostics.Append(fleetClaimsOf(r.Data).claimByAgent(plan))
-		r.checkChanges(ctx, config, plan, state, seenOf(ctx, req.Private), &resp.Diagnostics)
+		r.checkChanges(ctx, config, plan, state, seen, record, &resp.Diagnostics)
 	} else if !state.DeletionProtection.ValueBool() {
 		r.planDestroy(ctx, state, &resp.Diagnostics)
 	}
 	kit.PlanSecrets(ctx, req, resp, r.secrets(plan, state))
+	r.planSecretsRemoval(ctx, req, resp, config, record)
 	r.checkSandbox(ctx, config, plan, state, kit.HasMarker(ctx, resp.Private, secretsAttribute), &resp.Diagnostics)
 }
 
@@ -75,7 +87,7 @@ func (r *agentResource) declareLinks(id types.String, config, state agentModel, 
 		}
 		diags.Append(r.Declared.ClaimLinks(id.ValueString(), attribute, true))
 		members := kit.StringsOf(set)
-		for _, member := range api.Without(members, api.Without(members, kit.StringsOf(priorSets[attribute]))) {
+		for _, member := range among(members, kit.StringsOf(priorSets[attribute])) {
 			diags.Append(r.Declared.KeepLink(base.Link{AgentID: id.ValueString(), ObjectID: member}, attribute, true))
 		}
 	}
@@ -108,7 +120,7 @@ func (r *agentResource) planDestroy(ctx context.Context, state agentModel, diags
 }
 
 // checkChanges looks only at values that change, so that an imported agent plans as it is.
-func (r *agentResource) checkChanges(ctx context.Context, config, plan, state agentModel, seen *seenAgent, diags *diag.Diagnostics) {
+func (r *agentResource) checkChanges(ctx context.Context, config, plan, state agentModel, seen *seenAgent, record given, diags *diag.Diagnostics) {
 	if kit.Changed(plan.Name, state.Name) && !client.ValidAgentName(plan.Name.ValueString()) {
 		diags.AddAttributeError(path.Root("name"), "Invalid agent name", fmt.Sprintf(
 			"Letta cannot create or export an agent named %s. Use letters, digits, spaces, underscores, hyphens and apostrophes.", plan.Name))
@@ -117,23 +129,26 @@ func (r *agentResource) checkChanges(ctx context.Context, config, plan, state ag
 		summary, nextStep := base.Explain(client.ErrSleeptimeNeedsEmbedding)
 		diags.AddAttributeError(path.Root("enable_sleeptime"), summary, nextStep)
 	}
-	if state.ID.IsNull() {
-		checkTypeNeeds(config, diags)
-		// A replacement's private state is that of the agent before it.
-		seen = nil
+	if state.ID.IsNull() || plan.System.IsUnknown() {
+		checkTypeNeeds(config, plan.AgentType.ValueString(), diags)
 	}
-	checkModels(ctx, r.Client, plan, state, diags)
+	checkModels(ctx, r.Data, plan, state, diags)
+	if !plan.Embedding.Equal(state.Embedding) {
+		diags.Append(r.CheckServerKey(ctx, config.Embedding))
+	}
 	if diags.HasError() {
 		return
 	}
 	change := plan.changeFrom(state, seen)
-	diags.Append(surplusWarnings(change, state)...)
+	record.complete(&change, config, state, false)
+	r.checkSurplus(ctx, change, config, state, diags)
+	r.checkListedEndpoint(ctx, plan, change, diags)
+	r.checkFolders(ctx, config, plan, state, seen.before(state).FolderIDs, diags)
 	r.checkMemory(ctx, plan, state, change, diags)
-	r.checkRuleTools(ctx, config, !plan.ToolRules.Equal(state.ToolRules) || !plan.ToolIDs.Equal(state.ToolIDs), diags)
+	r.checkRuleTools(ctx, config, plan, state, seen.before(state).Rules, diags)
 }
 
-func checkTypeNeeds(config agentModel, diags *diag.Diagnostics) {
-	agentType := config.AgentType.ValueString()
+func checkTypeNeeds(config agentModel, agentType string, diags *diag.Diagnostics) {
 	switch traits := client.TraitsOfType(agentType); {
 	case traits.NeedsSystem && config.System.IsNull():
 		diags.AddAttributeError(path.Root("agent_type"), "This type needs a prompt", "Letta has no prompt for a "+agentType+". Set system.")
@@ -142,18 +157,18 @@ func checkTypeNeeds(config agentModel, diags *diag.Diagnostics) {
 	}
 }
 
-func checkModels(ctx context.Context, c *client.Client, plan, state agentModel, diags *diag.Diagnostics) {
+func checkModels(ctx context.Context, d *base.Data, plan, state agentModel, diags *diag.Diagnostics) {
 	if kit.Changed(plan.Embedding, state.Embedding) {
-		_, err := c.Embedding(ctx, plan.Embedding.ValueString())
-		diags.Append(base.Report.HandleAtPlan(path.Root("embedding"), plan.Embedding.ValueString(), err))
+		_, err := d.Client.Embedding(ctx, plan.Embedding.ValueString())
+		diags.Append(d.HandleAtPlan(path.Root("embedding"), plan.Embedding.ValueString(), err))
 	}
 	for attribute, handles := range map[string][2]types.String{
 		"compaction_settings": {kit.ModelOf[compactionModel](plan.CompactionSettings).Model, kit.ModelOf[compactionModel](state.CompactionSettings).Model},
 		"sleeptime_settings":  {kit.ModelOf[sleeptimeModel](plan.SleeptimeSettings).Model, kit.ModelOf[sleeptimeModel](state.SleeptimeSettings).Model},
 	} {
 		if kit.Changed(handles[0], handles[1]) {
-			_, err := c.Model(ctx, handles[0].ValueString())
-			diags.Append(base.Report.HandleAtPlan(path.Root(attribute).AtName("model"), handles[0].ValueString(), err))
+			_, err := d.Client.Model(ctx, handles[0].ValueString())
+			diags.Append(d.HandleAtPlan(path.Root(attribute).AtName("model"), handles[0].ValueString(), err))
 		}
 	}
 
@@ -162,10 +177,10 @@ func checkModels(ctx context.Context, c *client.Client, plan, state agentModel, 
 	if diags.HasError() || !kit.IsSet(plan.Model) || (!newModel && !newWindow && !kit.Changed(plan.ModelSettings, state.ModelSettings)) {
 		return
 	}
-	model, err := c.Model(ctx, plan.Model.ValueString())
+	model, err := d.Client.Model(ctx, plan.Model.ValueString())
 	if err != nil {
 		if newModel {
-			diags.Append(base.Report.HandleAtPlan(path.Root("model"), plan.Model.ValueString(), err))
+			diags.Append(d.HandleAtPlan(path.Root("model"), plan.Model.ValueString(), err))
 		}
 		return
 	}

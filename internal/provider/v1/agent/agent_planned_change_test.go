@@ -13,7 +13,7 @@ func TestAccUpdateWritesOnlyWhatItsPlanShowed(t *testing.T) {
 	ws := acctest.NewWorkspace(t)
 	config := func(description string) string {
 		exact := []string{acctest.Set("description", description), `system = "Ours."`, "block_ids = []", "tool_ids = []", "tool_rules = []",
-			`memory = { notes = { value = "Our notes." } }`}
+			`memory = { notes = { value = "Our notes.", read_only = false } }`}
 		return acctest.AgentConfig("saved", exact...) + acctest.AgentConfig("ignoring", append(exact, `secrets_wo = { KEY = "ours" }`,
 			"lifecycle { ignore_changes = [system, block_ids, tool_ids, tool_rules, memory, secrets_wo] }")...)
 	}
@@ -85,7 +85,7 @@ func TestAccEnvAndSecretsShareTheAgentsVariables(t *testing.T) {
 	toolSees("first fast s3cr3t")
 
 	ws.API.Patch("/agents/"+ws.ID("letta_agent.agent"), `{"secrets": {"URL": "theirs", "MODE": "fast", "KEY": "rotated"}}`)
-	ws.Apply(config(`env = { URL = "second" }`)).Has(`"theirs" -> "second"`, `"fast" -> null`).Lacks("rotated")
+	ws.Apply(config(`env = { URL = "second" }`, `secrets_wo = { KEY = "s3cr3t" }`, "lifecycle { ignore_changes = [secrets_wo] }")).Has(`"theirs" -> "second"`, `"fast" -> null`).Lacks("rotated")
 	toolSees("second - rotated")
 	ws.Apply(config(`secrets_wo = { MODE = "hidden" }`))
 	toolSees("- hidden -")

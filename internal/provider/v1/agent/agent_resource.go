@@ -40,7 +40,7 @@ func (r *agentResource) Create(ctx context.Context, req resource.CreateRequest, 
 	plan = plan.applied(agent)
 	r.declareLinks(plan.ID, config, agentModel{}, &resp.Diagnostics)
 	rememberSeen(ctx, resp.Private, plan, agent, &resp.Diagnostics)
-	resp.Diagnostics.Append(r.UnsearchableFolders(ctx, agent, spec.FolderIDs)...)
+	resp.Diagnostics.Append(recordCreate(ctx, resp.Private, config)...)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }
 
@@ -63,10 +63,13 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	r.Declared.NoteLink(agent.ID, "")
-	if state, err = r.refresh(ctx, state, agent); err != nil {
+	record := givenOf(ctx, req.Private)
+	if state, err = r.refresh(ctx, record.track(state), agent); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("read agent", name, err))
 		return
 	}
+	record.forgetUndone(state, agent)
+	resp.Diagnostics.Append(record.save(ctx, resp.Private)...)
 	state.SandboxMismatch = types.BoolValue(len(state.ToolIDs.Elements()) > 0 &&
 		(r.SandboxMismatch(ctx, &resp.Diagnostics).ValueBool() || r.ModalMismatch(&resp.Diagnostics, agent.Tools...)))
 	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
@@ -86,28 +89,44 @@ func (r *agentResource) refresh(ctx context.Context, state agentModel, agent *cl
 }
 
 func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	var plan, state agentModel
+	var config, plan, state agentModel
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-	name := plan.Name.ValueString()
+	name, record := plan.Name.ValueString(), givenOf(ctx, req.Private)
 	resp.Diagnostics.Append(r.requireNewToolsInSandbox(ctx, plan, state))
-	change := plan.changeFrom(state, seenOf(ctx, req.Private))
-	if change.To.Secrets = r.secrets(plan, state).Planned(ctx, req, resp); resp.Diagnostics.HasError() {
+	secrets := r.secrets(plan, state).Planned(ctx, req, resp)
+	if resp.Diagnostics.HasError() {
 		return
 	}
+	plan, err := r.withStock(ctx, plan)
+	if err == nil {
+		err = r.recordUpdate(ctx, &record, plan, state, secrets)
+	}
+	resp.Diagnostics.Append(record.save(ctx, resp.Private)...)
+	if resp.Diagnostics.Append(base.Report.APIError("update agent", name, err)); err != nil {
+		return
+	}
+	change := plan.changeFrom(state, seenOf(ctx, req.Private))
+	change.To.Secrets = secrets
+	dropsSecrets := kit.HasMarker(ctx, req.Private, dropSecretsKey)
+	record.complete(&change, config, state, dropsSecrets && config.Secrets.IsNull())
 
 	agent, err := r.Client.UpdateAgent(ctx, state.ID.ValueString(), client.AgentChange{Change: change})
 	if err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update agent", name, err))
 		return
 	}
-	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, state.SecretsRevision, change.To.Secrets != nil)
+	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, state.SecretsRevision, secrets != nil)
+	if dropsSecrets {
+		plan.SecretsRevision, record.SecretKeys = types.Int64Null(), nil
+	}
 	plan = plan.applied(agent)
+	record.forgetUnset(config)
+	record.forgetUndone(plan, agent)
+	resp.Diagnostics.Append(record.save(ctx, resp.Private)...)
 	rememberSeen(ctx, resp.Private, plan, agent, &resp.Diagnostics)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-	if !plan.FolderIDs.Equal(state.FolderIDs) || !plan.Embedding.Equal(state.Embedding) {
-		resp.Diagnostics.Append(r.UnsearchableFolders(ctx, agent, agent.FolderIDs())...)
-	}
 	// Other changes and detaches are done, but the apply must not claim that the mismatch is repaired.
 	if state.SandboxMismatch.ValueBool() && len(plan.ToolIDs.Elements()) > 0 {
 		resp.Diagnostics.Append(r.RequireToolsInSandbox(ctx, "run the tools of agent", name, change.To.ToolIDs...))

@@ -56,9 +56,9 @@ func TestAccAgentLifecycle(t *testing.T) {
 				ImportStateVerifyIgnore: []string{"deletion_protection", "block_ids", "folder_ids", "compaction_settings.prompt"},
 			},
 			{Config: api.Unique(acctest.ToolConfig("tool")) + bare, ConfigPlanChecks: acctest.ExpectAction(address, plancheck.ResourceActionUpdate), Check: acctest.WithID(address, func(string) {
-				// What is left alone when unset is still there.
-				agent := hasDefaults(agentID).Is("name", `"test_UNIQ"`).Is("system", `"Be brief."`).Is("embedding", `"openai/text-embedding-3-small"`).
-					Holds("tools.name", "web_search", "tool_UNIQ").Holds("tool_rules.type", "exit_loop")
+				// Only the name and the embedding stay.
+				agent := hasDefaults(agentID).Is("name", `"test_UNIQ"`).Is("embedding", `"openai/text-embedding-3-small"`).
+					Holds("tools.name", "conversation_search", "memory_insert", "memory_replace").Holds("tool_rules")
 				if agent.Text("compaction_settings.prompt") == "Sum up." {
 					t.Error("the compaction prompt was kept")
 				}
@@ -220,8 +220,8 @@ func TestAccAgentMistakesSurfaceAtPlan(t *testing.T) {
 	})
 	ws.PlanFails(config + strings.Replace(acctest.AgentConfig("named"), "named_UNIQ", "a/b", 1)).Has(messages...).Has("Invalid agent name")
 
-	ws.ApplyFails(acctest.AgentConfig("typo", `model = "openai/gpt-4o-mni"`, `memory = { notes = {} }`)+acctest.AgentConfig("embeds", `embedding = "openai/small"`)).
-		Has("Warning: Unknown model", "Error: Unknown model", "The nearest are: openai/gpt-4o-mini", "Error: Unknown embedding")
+	ws.PlanFails(acctest.AgentConfig("typo", `model = "openai/gpt-4o-mni"`, `memory = { notes = {} }`)+acctest.AgentConfig("embeds", `embedding = "openai/small"`)).
+		Has("Error: Unknown model", "The nearest are: openai/gpt-4o-mini", "Error: Unknown embedding")
 	if writes := acctest.WritesIn(proxy.Take()); len(writes) > 0 {
 		t.Fatalf("a refused configuration wrote %v", writes)
 	}

@@ -40,7 +40,8 @@ type childArgsModel struct {
 func toolRulesAttribute() schema.ListNestedAttribute {
 	return schema.ListNestedAttribute{
 		MarkdownDescription: "Exactly the agent's rules about when it calls tools. The approval rule of a tool with `default_requires_approval` " +
-			"is implied, and need not be listed. When unset, the agent keeps its rules; `[]` removes them.",
+			"is implied, and need not be listed. A rule must name a tool that the agent will have. " +
+			"When unset, the agent keeps its rules, and `[]` removes them all. Removing the argument removes the rules that it added.",
 		Optional:      true,
 		Computed:      true,
 		PlanModifiers: []planmodifier.List{kit.LeftAloneWhenUnset{}},

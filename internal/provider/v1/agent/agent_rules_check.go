@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
 )
@@ -62,27 +64,51 @@ func (m agentModel) validateRules(diags *diag.Diagnostics) {
 	}
 }
 
-// checkRuleTools warns about a rule that names a tool which the agent will not have. Letta accepts
-// any name, so a misspelt approval rule would guard nothing.
-func (r *agentResource) checkRuleTools(ctx context.Context, config agentModel, askServer bool, diags *diag.Diagnostics) {
+// checkRuleTools refuses a rule that names a tool which the agent will not have. Letta accepts any name,
+// so a misspelt approval rule would guard nothing. A rule that the agent has already, in held, only gets a
+// warning while the tools and rules stay the same: an error would stop a destroy too.
+func (r *agentResource) checkRuleTools(ctx context.Context, config, plan, state agentModel, held []client.ToolRule, diags *diag.Diagnostics) {
 	if len(config.ToolRules.Elements()) == 0 {
 		return
 	}
-	custom, customKnown := r.toolNames(ctx, config.ToolIDs, askServer)
-	builtinKnown := kit.IsSet(config.BuiltinTools) && kit.Known(config.BuiltinTools)
+	changes := !plan.ToolRules.Equal(state.ToolRules) || !plan.ToolIDs.Equal(state.ToolIDs) || !plan.BuiltinTools.Equal(state.BuiltinTools)
+	custom, customKnown := r.toolNames(ctx, config.ToolIDs, changes)
+	builtin := slices.Concat(kit.StringsOf(config.BuiltinTools), client.FileToolNames())
 	for i, rule := range rulesToAPI(config.ToolRules) {
+		isNew := !slices.ContainsFunc(held, rule.Equal)
 		for _, name := range rule.ToolNames() {
-			absent, attribute := customKnown && !slices.Contains(custom, name), "tool_ids"
-			if client.IsBuiltinToolName(name) {
-				present := slices.Concat(kit.StringsOf(config.BuiltinTools), client.FileToolNames())
-				absent, attribute = builtinKnown && !slices.Contains(present, name), "builtin_tools"
+			var problem string
+			switch {
+			case client.IsBuiltinToolName(name):
+				if kit.IsSet(config.BuiltinTools) && kit.Known(config.BuiltinTools) && !slices.Contains(builtin, name) {
+					problem = "which is not among the agent's builtin_tools. Add the tool there, or correct the name."
+				}
+			case customKnown && !slices.Contains(custom, name):
+				problem = "which is not among the agent's tool_ids. Add the tool there, or correct the name."
+			case !customKnown && isNew && !r.toolMayExist(ctx, name):
+				problem = "and the server has no such tool. Correct the name. If this apply creates the tool, refer to its resource, as in letta_tool.<name>.name."
 			}
-			if absent {
-				diags.AddAttributeWarning(path.Root("tool_rules").AtListIndex(i), "A rule names a tool that the agent will not have", fmt.Sprintf(
-					"The %s rule names %q, which is not among the agent's %s. Add the tool there, or correct the name.", rule.Type, name, attribute))
+			if problem == "" {
+				continue
+			}
+			const summary = "A rule names a tool that the agent will not have"
+			at, detail := path.Root("tool_rules").AtListIndex(i), fmt.Sprintf("The %s rule names %q, %s", rule.Type, name, problem)
+			if changes {
+				diags.AddAttributeError(at, summary, detail)
+			} else {
+				diags.AddAttributeWarning(at, summary, detail)
 			}
 		}
 	}
+}
+
+// toolMayExist is all that can be checked when attachments give the tools, or an ID is not known yet.
+func (r *agentResource) toolMayExist(ctx context.Context, name string) bool {
+	if r.Declared.MayMakeTool(name) {
+		return true
+	}
+	_, err := r.Client.ToolByName(ctx, name)
+	return !errors.Is(err, api.ErrNotFound)
 }
 
 // toolNames gives the names that the tools will have, if all can be known.

@@ -39,12 +39,12 @@ func TestAccEveryTypeOfRule(t *testing.T) {
 	ws.Apply(tools + acctest.AgentConfig("agent", links, rules))
 	stored()
 
-	ws.PlanChanges(tools+acctest.AgentConfig("agent", links, `tool_rules = [{ type = "requires_approval", tool_name = "typo" }]`)).
-		Has("A rule names a tool that the agent will not have", `names "typo"`)
-	ws.PlanChanges(tools + acctest.AgentConfig("agent", links, `tool_rules = [{ type = "exit_loop", tool_name = "web_search" }]`)).Has("not among the agent's builtin_tools")
+	ws.PlanFails(tools+acctest.AgentConfig("agent", links, `tool_rules = [{ type = "requires_approval", tool_name = "typo" }, { type = "exit_loop", tool_name = "web_search" }]`)+
+		acctest.AgentConfig("attached", `tool_rules = [{ type = "requires_approval", tool_name = "nowhere" }]`)).
+		Has("Error: A rule names a tool that the agent will not have", `names "typo"`, "not among the agent's builtin_tools", `"nowhere", and the server has no such tool`).
+		Lacks("Warning: A rule")
 
-	// Attachments may bring any tool, and unsetting the rules writes nothing.
-	ws.PlanChanges(tools + acctest.AgentConfig("agent", `tool_rules = [{ type = "exit_loop", tool_name = "later" }]`)).Lacks("will not have")
-	ws.Write(tools + acctest.AgentConfig("agent"))
-	ws.PlanIsEmpty()
+	// An attachment may bring any tool that exists, or that this apply creates.
+	ws.PlanChanges(tools + acctest.ToolConfig("later") + acctest.AgentConfig("agent",
+		`tool_rules = [{ type = "exit_loop", tool_name = "a_UNIQ" }, { type = "requires_approval", tool_name = letta_tool.later.name }]`)).Lacks("will not have")
 }

@@ -33,8 +33,9 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"name": kit.KeptTextAttribute("Letters, digits, spaces, `_`, `-` and `'`. Names need not be unique. " +
 				"When unset, a new agent gets a generated name, and an existing one keeps its own."),
 			"description": kit.TextAttribute("What the agent is for. The model does not see it."),
-			"system":      kit.KeptTextAttribute("The system prompt. When unset, a new agent gets Letta's, and an existing one keeps its own."),
-			"agent_type":  agentTypeAttribute(),
+			"system": kit.KeptTextAttribute("The system prompt. When unset, a new agent gets Letta's, and an existing one keeps its own. " +
+				"Removing the argument restores the prompt from before it was set, or Letta's."),
+			"agent_type": agentTypeAttribute(),
 			"model": schema.StringAttribute{
 				MarkdownDescription: "The model's handle, as in `openai/gpt-4o-mini`. A change keeps `model_settings` and `context_window_limit`.",
 				Required:            true,
@@ -42,7 +43,8 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 			"model_endpoint": schema.StringAttribute{
 				MarkdownDescription: "The address at which Letta calls the model, such as a gateway's. Letta sends the model provider's key there. " +
-					"When unset, the agent keeps the address that it has, until `model` names another provider.",
+					"When unset, the agent keeps the address that it has, until `model` names another provider. " +
+					"Removing the argument restores the address from before it was set, or the model's own.",
 				Optional:   true,
 				Validators: []validator.String{kit.CheckText("Invalid address", checkEndpoint)},
 			},
@@ -88,7 +90,7 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"memory": memoryAttribute(),
 			"builtin_tools": kit.ExactSetAttribute("Exactly the built-in tools that the agent has, by name. The file tools come with a folder, and are not listed. "+
 				"When unset, a new agent gets Letta's choice (by default `conversation_search`, `memory_insert` and `memory_replace`), "+
-				"and an existing one keeps what it has.", setvalidator.ValueStringsAre(kit.CheckText("Unknown built-in tool", checkBuiltinTool))),
+				"and an existing one keeps what it has. Removing the argument restores the tools from before it was set, or Letta's choice.", setvalidator.ValueStringsAre(kit.CheckText("Unknown built-in tool", checkBuiltinTool))),
 			"tool_ids":   linksAttribute("custom and MCP tools", "tool", "tool"),
 			"block_ids":  linksAttribute("blocks, beside those in `memory`,", "block", "block"),
 			"folder_ids": linksAttribute("folders", "folder", "source"),
@@ -97,7 +99,7 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"env": envAttribute(),
 			"secrets_wo": schema.MapAttribute{
 				MarkdownDescription: "Exactly the environment variables that the agent's tools get, beside those in `env`. They are kept out of the state and the plan. " +
-					"When unset, the agent keeps its secrets; `{}` removes them.",
+					"When unset, the agent keeps its secrets, and `{}` removes them all. Removing the argument removes the secrets that it wrote.",
 				ElementType: types.StringType,
 				Optional:    true,
 				Sensitive:   true,
@@ -130,7 +132,7 @@ func agentTypeAttribute() schema.StringAttribute {
 
 func linksAttribute(objects, noun, idPrefix string) schema.SetAttribute {
 	return kit.ExactSetAttribute(fmt.Sprintf("Exactly the %s that the agent has. When unset, the agent keeps what it has, "+
-		"and `letta_agent_%s_attachment` can be used; the two cannot be mixed.", objects, noun), setvalidator.ValueStringsAre(kit.ValidID(idPrefix)))
+		"and `letta_agent_%s_attachment` can be used; the two cannot be mixed. Removing the argument detaches what it attached.", objects, noun), setvalidator.ValueStringsAre(kit.ValidID(idPrefix)))
 }
 
 func checkBuiltinTool(name string) error {

@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-letta/internal/api"
@@ -88,24 +85,23 @@ func (s *seenAgent) complete(change *api.Change[client.AgentSpec]) {
 	to.Memory.Displace = s.BlockIDs
 }
 
-// surplusWarnings says what a set that becomes exact removes. The plan cannot, as the state has null there.
-func surplusWarnings(change api.Change[client.AgentSpec], state agentModel) (diags diag.Diagnostics) {
-	var rules []string
-	for _, rule := range change.From.Rules {
-		rules = append(rules, rule.Type+" "+rule.ToolName)
+// before gives the agent as the last refresh saw it, with the sets that the state does not hold.
+func (s *seenAgent) before(state agentModel) client.AgentSpec {
+	spec := state.toAPI()
+	if s == nil {
+		return spec
 	}
-	for _, set := range []struct {
-		attribute string
-		prior     attr.Value
-		removed   []string
-	}{
-		{"builtin_tools", state.BuiltinTools, change.From.BuiltinTools}, {"tool_ids", state.ToolIDs, change.From.ToolIDs},
-		{"block_ids", state.BlockIDs, change.From.BlockIDs}, {"folder_ids", state.FolderIDs, change.From.FolderIDs}, {"tool_rules", state.ToolRules, rules},
-	} {
-		if set.prior.IsNull() && len(set.removed) > 0 {
-			diags.AddAttributeWarning(path.Root(set.attribute), "Setting "+set.attribute+" removes what it does not list", fmt.Sprintf(
-				"It is exact, so the agent %s loses: %s.", state.Name, kit.SomeOf(set.removed)))
+	fill := func(set *[]string, seen []string) {
+		if *set == nil {
+			*set = append([]string{}, seen...)
 		}
 	}
-	return diags
+	fill(&spec.BuiltinTools, s.BuiltinTools)
+	fill(&spec.ToolIDs, s.ToolIDs)
+	fill(&spec.BlockIDs, s.BlockIDs)
+	fill(&spec.FolderIDs, s.FolderIDs)
+	if spec.Rules == nil {
+		spec.Rules = s.Rules
+	}
+	return spec
 }

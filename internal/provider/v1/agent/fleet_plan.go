@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -87,7 +88,8 @@ func (r *fleetResource) checkChanges(ctx context.Context, plan, state fleetModel
 	modelOf := func(m fleetModel) agentModel {
 		return agentModel{Model: m.Model, ContextWindowLimit: m.ContextWindowLimit, ModelSettings: m.ModelSettings}
 	}
-	checkModels(ctx, r.Client, modelOf(plan), modelOf(state), diags)
+	checkModels(ctx, r.Data, modelOf(plan), modelOf(state), diags)
+	diags.Append(checkUnsetValues(plan, state)...)
 
 	from, to := change.From.Member, change.To.Member
 	arriving := client.AgentSpec{ToolIDs: api.Without(to.ToolIDs, from.ToolIDs), FolderIDs: api.Without(to.FolderIDs, from.FolderIDs)}
@@ -108,6 +110,30 @@ func (r *fleetResource) checkChanges(ctx context.Context, plan, state fleetModel
 	if change.MayAttachTools() || !kit.Known(plan.ToolIDs) {
 		r.SandboxMismatch(ctx, diags)
 	}
+}
+
+// checkUnsetValues refuses the removal of a value that members would keep, as after a git revert.
+// The fleet does not know what each member had before.
+func checkUnsetValues(plan, state fleetModel) (diags diag.Diagnostics) {
+	if !plan.DeletionProtection.ValueBool() {
+		return nil
+	}
+	check := func(at path.Path, planned, prior attr.Value) {
+		if kit.IsSet(prior) && (planned == nil || planned.IsNull()) {
+			diags.AddAttributeError(at, "Members would keep the removed value", fmt.Sprintf(
+				"Removing %s changes no member. To roll it back, set it to the value that members should have. "+
+					"To leave each member with what it has now, set deletion_protection = false for this apply.", at))
+		}
+	}
+	check(path.Root("system"), plan.System, state.System)
+	check(path.Root("model"), plan.Model, state.Model)
+	check(path.Root("context_window_limit"), plan.ContextWindowLimit, state.ContextWindowLimit)
+	if !plan.ModelSettings.IsUnknown() {
+		for key, prior := range state.ModelSettings.Attributes() {
+			check(path.Root("model_settings").AtName(key), plan.ModelSettings.Attributes()[key], prior)
+		}
+	}
+	return diags
 }
 
 // planReach says which members the apply changes, and refuses those that another resource sets.

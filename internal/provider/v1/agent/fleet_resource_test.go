@@ -133,7 +133,7 @@ func TestAccFleetDetachesFromMembersReachedLater(t *testing.T) {
 	early, late, canary := earlyAndLate(ws, func() string { return signUp(ws) })
 
 	// The shared block also gives its label up to one of each member's own.
-	second := []string{`tool_ids = ["` + next + `"]`, `memory = { notes = { initial_value = "Private." } }`}
+	second := []string{`model = "openai/gpt-4o-mini"`, `tool_ids = ["` + next + `"]`, `memory = { notes = { initial_value = "Private." } }`}
 	ws.Apply(fleetOf(append(second, canary)...)).Has("changes 1 of its 2 members", "left out of date: 1 member")
 	customTools(ws, early, "next_UNIQ")
 	customTools(ws, late, "old_UNIQ")
@@ -209,7 +209,7 @@ func TestAccFleetMistakesSurfaceAtPlan(t *testing.T) {
 	apart := tagged("other", "") + acctest.AgentConfig("agent", `tags = ["member_UNIQ", "staff"]`)
 	ws.Apply(apart + fleetOf(`exclude_tags = ["other_UNIQ", "staff"]`, unprotected))
 	ws.Expect(0, "plan", "-replace="+fleetAddress).Has("1 to add, 0 to change, 1 to destroy")
-	ws.ApplyFails(apart+fleetOf(`exclude_tags = ["other_UNIQ", "staff"]`, `model = "openai/gpt-4o-mimi"`)).Has("Warning: Unknown model", "Error: Unknown model")
+	ws.PlanFails(apart + fleetOf(`exclude_tags = ["other_UNIQ", "staff"]`, `model = "openai/gpt-4o-mimi"`)).Has("Error: Unknown model")
 	ws.Resource(fleetAddress).Is("model", "null")
 }
 

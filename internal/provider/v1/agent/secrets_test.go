@@ -64,7 +64,7 @@ func TestAccAgentSecrets(t *testing.T) {
 	ws.Apply(config(secrets, "secrets_wo_version = 2"))
 	toolSees("fifth")
 
-	ws.Apply(config())
+	ws.Apply(config(secrets, "lifecycle { ignore_changes = [secrets_wo] }"))
 	toolSees("fifth")
 	ws.Apply(config("secrets_wo = {}"))
 	ws.API.Agent(agent).Holds("secrets")

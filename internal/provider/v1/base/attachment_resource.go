@@ -33,6 +33,8 @@ type AttachmentKind struct {
 	ReadFaults func(ctx context.Context, d *Data, l Link, diags *diag.Diagnostics) map[string]bool
 	// BeforeAttach runs at plan for a new link, and at apply before any attach.
 	BeforeAttach func(ctx context.Context, d *Data, l Link, applying bool, diags *diag.Diagnostics)
+	// PlanKept runs at plan for a link that stays.
+	PlanKept func(ctx context.Context, d *Data, l Link, diags *diag.Diagnostics)
 }
 
 // Link is one agent and one object. At plan, an ID that is not known yet is empty.
@@ -85,6 +87,9 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 	resp.Diagnostics.Append(r.Declared.ClaimLinks(l.AgentID, attribute, false))
 	if req.State.Raw.IsNull() && r.BeforeAttach != nil {
 		r.BeforeAttach(ctx, r.Data, l, false, &resp.Diagnostics)
+	}
+	if r.PlanKept != nil && l == r.link(ctx, req.State, &resp.Diagnostics) {
+		r.PlanKept(ctx, r.Data, l, &resp.Diagnostics)
 	}
 }
 

@@ -37,7 +37,8 @@ func noteArchiveLink(_ context.Context, d *base.Data, l base.Link, _ *diag.Diagn
 	return nil
 }
 
-// checkNoOtherArchive only warns at plan: the same apply may detach the other archive.
+// checkNoOtherArchive refuses at plan only for an archive that the agent made itself. The same apply may detach any other,
+// through an attachment that is planned later.
 func checkNoOtherArchive(ctx context.Context, d *base.Data, l base.Link, applying bool, diags *diag.Diagnostics) {
 	if l.AgentID == "" {
 		return
@@ -54,9 +55,9 @@ func checkNoOtherArchive(ctx context.Context, d *base.Data, l base.Link, applyin
 	detail := fmt.Sprintf("An agent holds one archive, and %s has %q (%s), which may hold what it has learned. To manage that one here, add:\n\n%s\n\n%s\n\n"+
 		"To move the agent to another archive, import these first, and then change archive_id.",
 		l.AgentID, held[0].Name, other.ObjectID, kit.ImportBlock("archive", other.ObjectID), kit.ImportBlock("agent_archive_attachment", other.String()))
-	if applying {
+	if _, managed := d.Declared.Notes.Load(archiveLinkNote(other)); applying || (!managed && held[0].MadeByAgent()) {
 		diags.AddAttributeError(path.Root("archive_id"), summary, detail)
-	} else if _, managed := d.Declared.Notes.Load(archiveLinkNote(other)); !managed {
+	} else if !managed {
 		diags.AddAttributeWarning(path.Root("archive_id"), summary, "Apply will refuse this, unless it detaches that archive first. "+detail)
 	}
 }
