@@ -1,9 +1,7 @@
 package e2b
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -29,13 +27,14 @@ type cloud struct {
 	runner *runner
 
 	mu        sync.Mutex
+	plan      Plan
 	sandboxes []*Sandbox
-	living    map[string]*Sandbox // by access token
 }
 
 func (c *cloud) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /sandboxes", c.withKey(c.create))
+	mux.HandleFunc("POST /v2/sandboxes", c.withKey(c.create))
 	mux.HandleFunc("DELETE /sandboxes/{id}", c.withKey(c.kill))
 	mux.HandleFunc("POST /execute", c.inSandbox(c.execute))
 	mux.HandleFunc("POST /process.Process/Start", c.inSandbox(c.recordCommand))
@@ -43,13 +42,10 @@ func (c *cloud) routes() http.Handler {
 }
 
 // byHeaders is E2B's proxy at an address that all sandboxes share, where only headers say which one is meant.
-func (c *cloud) byHeaders(next http.Handler) http.Handler {
+func byHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c.mu.Lock()
-		sandbox := c.living[r.Header.Get("X-Access-Token")]
-		c.mu.Unlock()
-		if sandbox != nil && (r.Header.Get("E2b-Sandbox-Id") != sandbox.ID || r.Header.Get("E2b-Sandbox-Port") != strconv.Itoa(interpreterPort)) {
-			refuse(w, http.StatusBadRequest, "E2b-Sandbox-Id and E2b-Sandbox-Port do not name this sandbox's interpreter")
+		if r.URL.Path == "/execute" && (r.Header.Get("E2b-Sandbox-Id") == "" || r.Header.Get("E2b-Sandbox-Port") != strconv.Itoa(interpreterPort)) {
+			refuse(w, http.StatusBadRequest, "E2b-Sandbox-Id and E2b-Sandbox-Port do not name a sandbox's interpreter")
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -66,56 +62,49 @@ func (c *cloud) withKey(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func (c *cloud) inSandbox(next func(http.ResponseWriter, *http.Request, *Sandbox)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		c.mu.Lock()
-		sandbox := c.living[r.Header.Get("X-Access-Token")]
-		c.mu.Unlock()
-		if sandbox == nil {
-			refuse(w, http.StatusUnauthorized, "No running sandbox has this access token")
-			return
+// find gives the running sandbox that matches, or nil. The caller holds the lock.
+func (c *cloud) find(matches func(*Sandbox) bool) *Sandbox {
+	for _, sandbox := range slices.Backward(c.sandboxes) {
+		if sandbox.isRunning() && matches(sandbox) {
+			return sandbox
 		}
-		next(w, r, sandbox)
 	}
+	return nil
 }
 
-func (c *cloud) create(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		TemplateID string `json:"templateID"`
-		Timeout    int    `json:"timeout"`
+// inSandbox lets anyone who knows a public sandbox's ID in, as E2B does. An SDK that names the sandbox
+// only in the host, which is the same for all here, is known by its access token.
+func (c *cloud) inSandbox(next func(http.ResponseWriter, *http.Request, *Sandbox)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		id := r.Header.Get("E2b-Sandbox-Id")
+		c.mu.Lock()
+		sandbox := c.find(func(s *Sandbox) bool {
+			return s.ID == id || id == "" && s.accessToken == r.Header.Get("X-Access-Token")
+		})
+		c.mu.Unlock()
+		switch {
+		case sandbox == nil:
+			refuse(w, http.StatusBadGateway, "The sandbox was not found")
+		case r.URL.Path != "/execute" && r.Header.Get("X-Access-Token") != sandbox.accessToken:
+			refuse(w, http.StatusUnauthorized, "The access token is missing or wrong")
+		case r.URL.Path == "/execute" && sandbox.Private && r.Header.Get("E2B-Traffic-Access-Token") != sandbox.trafficToken:
+			refuse(w, http.StatusForbidden, "The traffic access token is missing or wrong")
+		default:
+			next(w, r, sandbox)
+		}
 	}
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-		refuse(w, http.StatusBadRequest, err.Error())
-		return
-	}
-	templateID := resolveTemplate(request.TemplateID)
-	if templateID == "" {
-		refuse(w, http.StatusNotFound, fmt.Sprintf("template '%s' not found", request.TemplateID))
-		return
-	}
-	token := rand.Text()
-	sandbox := &Sandbox{ID: "i" + strings.ToLower(rand.Text()[:20]), Template: request.TemplateID, Timeout: request.Timeout, Started: time.Now()}
-	c.mu.Lock()
-	c.sandboxes, c.living[token] = append(c.sandboxes, sandbox), sandbox
-	c.mu.Unlock()
-	loopback.WriteJSON(w, http.StatusCreated, map[string]any{
-		"sandboxID": sandbox.ID, "clientID": "stand-in", "templateID": templateID, "envdVersion": "0.2.0", "envdAccessToken": token,
-		"domain": nil, "trafficAccessToken": nil,
-	})
 }
 
 func (c *cloud) kill(w http.ResponseWriter, r *http.Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for token, sandbox := range c.living {
-		if sandbox.ID == r.PathValue("id") {
-			sandbox.Ended = time.Now()
-			delete(c.living, token)
-			w.WriteHeader(http.StatusNoContent)
-			return
-		}
+	sandbox := c.find(func(s *Sandbox) bool { return s.ID == r.PathValue("id") })
+	if sandbox == nil {
+		refuse(w, http.StatusNotFound, "No such sandbox is running")
+		return
 	}
-	refuse(w, http.StatusNotFound, "No such sandbox is running")
+	sandbox.Ended = time.Now()
+	w.WriteHeader(http.StatusNoContent)
 }
 
 func (c *cloud) execute(w http.ResponseWriter, r *http.Request, sandbox *Sandbox) {
@@ -139,7 +128,7 @@ func (c *cloud) execute(w http.ResponseWriter, r *http.Request, sandbox *Sandbox
 		})
 		return
 	}
-	ctx, cancel := context.WithDeadline(r.Context(), sandbox.Started.Add(time.Duration(cmp.Or(sandbox.Timeout, defaultTimeout))*time.Second))
+	ctx, cancel := context.WithDeadline(r.Context(), sandbox.deadline())
 	defer cancel()
 	env := map[string]string{"E2B_SANDBOX": "true", "E2B_SANDBOX_ID": sandbox.ID, "E2B_TEMPLATE_ID": templateID}
 	events, commands, err := c.runner.run(ctx, request.Language, pasteVariables(request.Language, request.Env)+request.Code, env)

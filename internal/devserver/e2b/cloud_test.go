@@ -9,48 +9,61 @@ import (
 	"testing"
 )
 
-// The calls that succeed are tested with E2B's real SDK, through Letta, in package devserver.
-func TestNothingRunsWithoutTheKeyOrAToken(t *testing.T) {
-	routes := (&cloud{key: "right", living: map[string]*Sandbox{"right": {}}}).routes()
-	for _, path := range []string{"/sandboxes", "/execute", "/process.Process/Start"} {
-		for _, credential := range []string{"", "wrong"} {
-			request, answer := httptest.NewRequest(http.MethodPost, path, strings.NewReader("{}")), httptest.NewRecorder()
-			request.Header.Set("X-API-Key", credential)
-			request.Header.Set("X-Access-Token", credential)
-			routes.ServeHTTP(answer, request)
-			if answer.Code != http.StatusUnauthorized {
-				t.Errorf("%s answered %d to %q", path, answer.Code, credential)
-			}
-		}
+// The calls that run code are tested with E2B's real SDK, through Letta, in package devserver.
+
+func (c *cloud) post(path, body string, headers ...string) *httptest.ResponseRecorder {
+	request, answer := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)), httptest.NewRecorder()
+	for pair := range slices.Chunk(headers, 2) {
+		request.Header.Set(pair[0], pair[1])
 	}
+	byHeaders(c.routes()).ServeHTTP(answer, request)
+	return answer
 }
 
 func TestTemplates(t *testing.T) {
-	c := &cloud{living: map[string]*Sandbox{}}
-	post := func(path, body string, headers ...string) *httptest.ResponseRecorder {
-		request, answer := httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)), httptest.NewRecorder()
-		for pair := range slices.Chunk(headers, 2) {
-			request.Header.Set(pair[0], pair[1])
-		}
-		c.byHeaders(c.routes()).ServeHTTP(answer, request)
-		return answer
-	}
 	for template, want := range map[string]string{
 		TemplateID: TemplateID, TemplateName: TemplateID, Team + "/" + TemplateName + ":default": TemplateID,
 		TemplateName + ":v2": "not found", "other/" + TemplateName: "not found",
 	} {
-		if got := post("/sandboxes", `{"templateID": "`+template+`"}`).Body.String(); !strings.Contains(got, want) {
+		if got := new(cloud).post("/sandboxes", `{"templateID": "`+template+`"}`).Body.String(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s", template, got)
 		}
 	}
+}
 
-	var bare struct{ SandboxID, EnvdAccessToken string }
-	if err := json.NewDecoder(post("/sandboxes", `{"templateID": "base"}`).Body).Decode(&bare); err != nil {
-		t.Fatal(err)
+func TestOnlyAPrivateSandboxGuardsItsInterpreter(t *testing.T) {
+	c := new(cloud)
+	var public, private struct{ SandboxID, TrafficAccessToken string }
+	for body, sandbox := range map[string]any{`"secure": true`: &public, `"network": {"allowPublicTraffic": false}`: &private} {
+		if err := json.NewDecoder(c.post("/sandboxes", `{"templateID": "base", `+body+`}`).Body).Decode(sandbox); err != nil {
+			t.Fatal(err)
+		}
 	}
-	for port, want := range map[string]int{"49999": http.StatusBadGateway, "": http.StatusBadRequest} {
-		if got := post("/execute", "{}", "X-Access-Token", bare.EnvdAccessToken, "E2b-Sandbox-Id", bare.SandboxID, "E2b-Sandbox-Port", port); got.Code != want {
-			t.Errorf("port %q: got %d %s", port, got.Code, got.Body)
+	// The bare template has no interpreter, so a request that is let in finds its port closed.
+	const letIn = "port is not open"
+	for _, call := range []struct{ path, id, port, token, want string }{
+		{"/execute", public.SandboxID, "49999", "", letIn},
+		{"/execute", public.SandboxID, "", "", "400"},
+		{"/execute", "other", "49999", "", "not found"},
+		{"/execute", private.SandboxID, "49999", "wrong", "403"},
+		{"/execute", private.SandboxID, "49999", private.TrafficAccessToken, letIn},
+		{"/process.Process/Start", public.SandboxID, "49983", "", "401"},
+	} {
+		got := c.post(call.path, "{}", "E2b-Sandbox-Id", call.id, "E2b-Sandbox-Port", call.port, "E2B-Traffic-Access-Token", call.token)
+		if !strings.Contains(got.Body.String(), call.want) {
+			t.Errorf("%+v: got %s", call, got.Body)
+		}
+	}
+}
+
+func TestCreatesNeedTheKeyAndAreLimited(t *testing.T) {
+	c := &cloud{key: "right", plan: Plan{PerSecond: 9, AtOnce: 1}}
+	for _, call := range []struct {
+		apiKey, idempotencyKey string
+		want                   int
+	}{{"wrong", "a", 401}, {"right", "A", 400}, {"right", "a", 201}, {"right", "a", 201}, {"right", "b", 429}} {
+		if got := c.post("/v2/sandboxes", `{"templateID": "base"}`, "X-API-Key", call.apiKey, "Idempotency-Key", call.idempotencyKey); got.Code != call.want {
+			t.Errorf("%+v: got %s", call, got.Body)
 		}
 	}
 }

@@ -22,7 +22,10 @@ type Sandbox struct {
 	Env      map[string]string // the variables that came with the code
 	Code     string
 	Started  time.Time
-	Ended    time.Time // zero while the sandbox lives
+	Ended    time.Time // zero until the sandbox is deleted
+	Private  bool      // its interpreter wants the traffic token
+
+	idempotencyKey, accessToken, trafficToken string
 }
 
 // Runtime names the programs that run a sandbox's code.
@@ -57,7 +60,7 @@ func Start(runtime Runtime) (*StandIn, error) {
 	if err != nil {
 		return nil, errors.Join(err, records.Close(), direct.Close())
 	}
-	c := &cloud{key: "e2b_" + rand.Text(), runner: &runner{Runtime: runtime}, living: map[string]*Sandbox{}}
+	c := &cloud{key: "e2b_" + rand.Text(), runner: &runner{Runtime: runtime}}
 	return &StandIn{
 		URL:         "http://" + records.Addr().String(),
 		Certificate: certificate,
@@ -65,7 +68,7 @@ func Start(runtime Runtime) (*StandIn, error) {
 		cloud:       c,
 		directURL:   "http://" + direct.Addr().String(),
 		servers: []*http.Server{
-			loopback.Serve(c.routes(), api), loopback.Serve(c.byHeaders(c.routes()), direct), loopback.Serve(http.HandlerFunc(c.list), records),
+			loopback.Serve(c.routes(), api), loopback.Serve(byHeaders(c.routes()), direct), loopback.Serve(http.HandlerFunc(c.list), records),
 		},
 	}, nil
 }
@@ -81,8 +84,17 @@ func (s *StandIn) Environment() []string {
 }
 
 // AppEnvironment returns the variables for a program that calls E2B's API itself, as a tool on the App Server does.
+// It also puts the stand-in on a paid plan. The V1 server keeps no limits, since its SDK does not retry.
 func (s *StandIn) AppEnvironment() []string {
+	s.SetPlan(paidPlan)
 	return []string{"E2B_API_KEY=" + s.cloud.key, "E2B_API_URL=" + s.directURL, "E2B_SANDBOX_URL=" + s.directURL}
+}
+
+// SetPlan limits the sandboxes from now on.
+func (s *StandIn) SetPlan(plan Plan) {
+	s.cloud.mu.Lock()
+	defer s.cloud.mu.Unlock()
+	s.cloud.plan = plan
 }
 
 // Sandboxes returns every sandbox so far, oldest first.
