@@ -65,49 +65,21 @@ func (c *Client) sandboxConfigRow(ctx context.Context) (sandboxConfigRow, error)
 	return rows[0], nil
 }
 
-// SetSandboxConfig replaces the E2B configuration, and returns it with the server's current template.
+// UpdateSandboxConfig writes the settings that change, keeps the others, and returns them with the server's current template.
 // There is no delete: that would take the variables with it.
-func (c *Client) SetSandboxConfig(ctx context.Context, config SandboxConfig) (SandboxConfig, error) {
-	return c.rewriteSandboxConfig(ctx, func(SandboxConfig) SandboxConfig { return config })
-}
-
-// UpdateSandboxConfig is SetSandboxConfig for the settings that change, and keeps the others.
 func (c *Client) UpdateSandboxConfig(ctx context.Context, change api.Change[SandboxConfig]) (SandboxConfig, error) {
-	return c.rewriteSandboxConfig(ctx, func(live SandboxConfig) SandboxConfig {
-		return SandboxConfig{
-			Timeout:         api.Merge(change.From.Timeout, change.To.Timeout, live.Timeout),
-			PipRequirements: mergeRequirements(change.From.PipRequirements, change.To.PipRequirements, live.PipRequirements),
-		}
-	})
-}
-
-func (c *Client) rewriteSandboxConfig(ctx context.Context, edit func(live SandboxConfig) SandboxConfig) (SandboxConfig, error) {
 	var row sandboxConfigRow
 	err := c.locks.Hold(ctx, sandboxConfigLock, func() (err error) {
 		if row, err = c.sandboxConfigRow(ctx); api.IgnoreNotFound(err) != nil {
 			return err
 		}
-		config := edit(row.Config)
-		if config.Template, err = c.templateInUse(ctx, row.Config); err == nil {
-			row, err = c.writeSandboxConfig(ctx, config)
-		}
+		row, err = c.writeSandboxConfig(ctx, SandboxConfig{
+			Timeout:         api.Merge(change.From.Timeout, change.To.Timeout, row.Config.Timeout),
+			PipRequirements: mergeRequirements(change.From.PipRequirements, change.To.PipRequirements, row.Config.PipRequirements),
+		})
 		return err
 	})
 	return row.Config, err
-}
-
-// templateInUse gives the stored template on a server that starts sandboxes from it, which a write must therefore
-// keep. From 0.14.0 on, the server's own setting decides and the stored one is ignored.
-func (c *Client) templateInUse(ctx context.Context, stored SandboxConfig) (string, error) {
-	if stored.Template == "" {
-		return "", nil
-	}
-	version, err := c.Version(ctx)
-	var major, minor int
-	if _, unreadable := fmt.Sscanf(version, "%d.%d", &major, &minor); unreadable == nil && major == 0 && minor < 14 {
-		return stored.Template, nil
-	}
-	return "", err
 }
 
 func (c *Client) writeSandboxConfig(ctx context.Context, config SandboxConfig) (sandboxConfigRow, error) {
@@ -125,21 +97,12 @@ func (c *Client) writeSandboxConfig(ctx context.Context, config SandboxConfig) (
 
 // serverTemplate asks for the server's E2B_SANDBOX_TEMPLATE_ID. The stored value goes stale when the
 // server restarts, but a write without one is answered with the current setting.
-func (c *Client) serverTemplate(ctx context.Context) (template string, err error) {
-	err = c.locks.Hold(ctx, sandboxConfigLock, func() error {
-		row, err := c.sandboxConfigRow(ctx)
-		if api.IgnoreNotFound(err) != nil {
-			return err
-		}
-		if template, err = c.templateInUse(ctx, row.Config); err != nil || template != "" {
-			return err
-		}
-		row.Config.Template = ""
-		row, err = c.writeSandboxConfig(ctx, row.Config)
-		template = row.Config.Template
-		return err
-	})
-	return template, err
+func (c *Client) serverTemplate(ctx context.Context) (string, error) {
+	if err := c.CheckVersion(ctx); err != nil {
+		return "", err
+	}
+	config, err := c.UpdateSandboxConfig(ctx, api.Change[SandboxConfig]{})
+	return config.Template, err
 }
 
 // sandboxConfigID gives the row's ID, and makes the row if there is none.

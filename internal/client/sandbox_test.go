@@ -56,19 +56,12 @@ func sandboxServer(t *testing.T, version string, probe ToolResult, variables str
 	}), &written
 }
 
-func TestAnOldServerKeepsItsStoredTemplate(t *testing.T) {
-	for version, want := range map[string]struct {
-		template string
-		written  []string
-	}{
-		"0.11.7": {"stored", []string{`{"config":{"timeout":9,"pip_requirements":["theirs"],"template":"stored"}}`}},
-		"0.14.0": {"of-the-server", []string{`{"config":{"timeout":5,"pip_requirements":["theirs"]}}`, `{"config":{"timeout":9,"pip_requirements":["theirs"]}}`}},
-	} {
+func TestAskingForTheTemplateChangesNoSetting(t *testing.T) {
+	for version, want := range map[string][]string{"0.11.7": nil, "0.16.8": {`{"config":{"timeout":5,"pip_requirements":["theirs"]}}`}} {
 		c, written := sandboxServer(t, version, ToolResult{Status: "success", Return: `{"backend": "e2b", "template_id": "id1"}`}, "")
-		proof := c.RequireE2B(t.Context(), want.template)
-		_, err := c.UpdateSandboxConfig(t.Context(), api.Change[SandboxConfig]{From: SandboxConfig{Timeout: 300}, To: SandboxConfig{Timeout: 9}})
-		if diff := cmp.Diff(want.written, *written); diff != "" || errors.Join(proof, err) != nil {
-			t.Errorf("%s: %v, %v\n%s", version, proof, err, diff)
+		err := c.RequireE2B(t.Context(), "of-the-server")
+		if diff := cmp.Diff(want, *written); diff != "" || (err == nil) != (want != nil) {
+			t.Errorf("%s: %v\n%s", version, err, diff)
 		}
 	}
 }

@@ -65,11 +65,11 @@ func CheckTypeScript(source string, schema []byte) (Tool, error) {
 	if err != nil {
 		return Tool{}, err
 	}
-	more, err := checkTypeScript(source, given)
-	if err != nil {
+	tool := Tool{Name: given.Name, Description: given.Description, Schema: schema, Source: source, Warnings: warnings}
+	if err := tool.checkTypeScript(given); err != nil {
 		return Tool{}, err
 	}
-	return Tool{Name: given.Name, Description: given.Description, Schema: schema, Source: source, Warnings: append(warnings, more...)}, nil
+	return tool, nil
 }
 
 // HoldsNUL reports whether JSON has the character \u0000, which Letta's database cannot store.

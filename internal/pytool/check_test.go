@@ -105,9 +105,8 @@ func TestCheckSchemaWarns(t *testing.T) {
 		{"def tool(a): pass", false, "does not take these properties by name: `b`."},
 		{"def tool(a, b=1, c=2): pass", false, "never passed: `c`."},
 		{"def tool(a, b): pass", false, "does not require them: `b`."},
-		{"export function tool(b: number, a: object) {}", true, "`a`, `b`. The function takes: `b`, `a`."},
-		{"export function tool({a, b}: Args) {}", true, "destructured"},
-		{"async function tool(a, b) {}", true, "Put `export`"},
+		{"export function tool(x, y) {}", true, "`a`, `b`. The function takes: `x`, `y`."},
+		{"export function tool({x}: Args, b) {}", true, "takes: `{...}`, `b`."},
 		{"export const tool = async (a, b) => 1", true, "exact text `function tool`"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -115,7 +114,29 @@ func TestCheckSchemaWarns(t *testing.T) {
 		})
 	}
 	wantWarning(t, mustCheck(t, "def tool(): pass", []byte(`{"name": "tool", "parameters": {"type": "object"}}`), false), 0, "Give both")
-	wantWarning(t, mustCheck(t, "function tool(a, b) {}", schemaOf(propertyAB, ""), true), 0, "in another's place")
+}
+
+func TestTypeScriptThatWouldGiveAWrongResult(t *testing.T) {
+	const shifts, notAwaited = "in the wrong place", "is not awaited"
+	for _, c := range []struct{ source, required, want string }{
+		{"export function tool(b: number, a: object) {}", `"a"`, shifts},
+		{"export function tool<T>(a: T, b: number) {}", `"b", "a"`, shifts},
+		{"export function tool(b: number) {}", `"a"`, shifts},
+		{"export function tool({a, b}: Args) {}", `"b"`, shifts},
+		{"export function tool(a, b) {}", "", "Optional arguments can shift"},
+		{"async function tool(a, b) {}", `"a"`, notAwaited},
+		{"export default async function tool(a, b) {}", `"a"`, notAwaited},
+		{"export const tool: (a, b) => unknown = async (a, b) => 1", `"a"`, notAwaited},
+		{"export function tool(a, b): Promise<string> {}", `"a"`, notAwaited},
+		{"export async function tool(a, b): Promise<string> {}", `"a"`, ""},
+		{"export const tool = async (x, y) => 1", `"a"`, ""},
+		{"export function tool({x}, ...rest) {}", `"a"`, ""},
+	} {
+		faults := mustCheck(t, c.source, schemaOf(propertyAB, c.required), true).Faults
+		if len(faults) != min(1, len(c.want)) || !strings.Contains(fmt.Sprint(faults), c.want) {
+			t.Errorf("%s: got %v, want %q", c.source, faults, c.want)
+		}
+	}
 }
 
 func TestCheckTypeScript(t *testing.T) {

@@ -52,6 +52,8 @@ type Tool struct {
 	// Imports are what the sandbox must have, sorted by name.
 	Imports  []Import
 	Warnings []Problem
+	// Faults would give a wrong result. They are not returned as an error, since a tool that has them must still be read and destroyed.
+	Faults []Problem
 	// KernelWarnings hold only where the tool runs in a Jupyter kernel, as in E2B.
 	KernelWarnings []Problem
 }

@@ -3,13 +3,16 @@ package kit
 import (
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-letta/internal/pytool"
 )
@@ -119,6 +122,17 @@ func PythonWarnings(problems []pytool.Problem) (diags diag.Diagnostics) {
 	return diags
 }
 
+// ToolFaults are errors in a plan that writes the tool's definition. In any other they only warn, so that destroy works.
+func ToolFaults(faults []pytool.Problem, written bool) (diags diag.Diagnostics) {
+	if !written {
+		return PythonWarnings(faults)
+	}
+	for _, fault := range faults {
+		diags.Append(PythonError(&fault))
+	}
+	return diags
+}
+
 // SourcePath is the attribute that holds a module's text, or the tool's own for "".
 func SourcePath(module string) path.Path {
 	if module == "" {
@@ -139,4 +153,18 @@ func problemPath(problem pytool.Problem) path.Path {
 		return path.Root("name")
 	}
 	return SourcePath(problem.Module)
+}
+
+// ChangesTool reports whether a plan creates a tool, or changes more of it than the attributes that are listed.
+func ChangesTool(req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, except ...string) bool {
+	var planned, prior map[string]tftypes.Value
+	if req.State.Raw.IsNull() || errors.Join(resp.Plan.Raw.As(&planned), req.State.Raw.As(&prior)) != nil {
+		return true
+	}
+	for name, value := range planned {
+		if !slices.Contains(except, name) && !value.Equal(prior[name]) {
+			return true
+		}
+	}
+	return false
 }

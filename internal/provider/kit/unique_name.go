@@ -2,9 +2,18 @@ package kit
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/pytool"
 )
 
 // keepsNameKey marks, in private state, a plan in which an object keeps its name.
@@ -20,4 +29,78 @@ func ClaimsName(ctx context.Context, req resource.ModifyPlanRequest, resp *resou
 	prior := Attribute[types.String](ctx, req.State, "name", &resp.Diagnostics)
 	resp.Diagnostics.Append(SetMarker(ctx, resp.Private, keepsNameKey, planned.Equal(prior))...)
 	return Changed(planned, prior)
+}
+
+// DestroyAnyway ends an error that a destroy can meet, since a destroy first plans the configuration as it is written.
+const DestroyAnyway = "To destroy without correcting this, run `terraform destroy -refresh=false`."
+
+// plannedKey marks, in private state, an object that this plan has seen.
+const plannedKey = "planned"
+
+// Replans reports whether this is the second plan of a replacement, which has no state. Read must call ForgetPlan.
+func Replans(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) bool {
+	if req.State.Raw.IsNull() {
+		return HasMarker(ctx, req.Private, plannedKey)
+	}
+	resp.Diagnostics.Append(SetMarker(ctx, resp.Private, plannedKey, true)...)
+	return false
+}
+
+// ForgetPlan keeps the successor of an object that has vanished from passing for a replacement.
+func ForgetPlan(ctx context.Context, resp *resource.ReadResponse) {
+	resp.Diagnostics.Append(SetMarker(ctx, resp.Private, plannedKey, false)...)
+}
+
+// ToolName is a tool's name, as the resources of one run tell each other about it.
+type ToolName struct {
+	// Notes is shared by the run's resources.
+	Notes *sync.Map
+	// Scope is the agent's ID where names are unique for each agent.
+	Scope, Name string
+}
+
+type (
+	inStateNote ToolName
+	claimNote   ToolName
+)
+
+// Refreshed is for Read. A tainted resource is planned with no state, so only its Read shows that the name is its own.
+func (n ToolName) Refreshed(ctx context.Context, resp *resource.ReadResponse) {
+	n.InState()
+	ForgetPlan(ctx, resp)
+}
+
+// InState notes that a resource holds the name now, and so may free it in this run.
+func (n ToolName) InState() {
+	n.Notes.Store(inStateNote(n), true)
+}
+
+// Claim refuses a second resource that defines the tool. Whichever is planned second reports it.
+// It reports whether the name is still to be checked against the server.
+func (n ToolName) Claim(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse, source PythonSource) bool {
+	if Replans(ctx, req, resp) {
+		return false
+	}
+	owner := rand.Text()
+	if !req.State.Raw.IsNull() {
+		owner = Attribute[types.String](ctx, req.State, "id", &resp.Diagnostics).ValueString() + pytool.Normalize(source.SourceCode.ValueString())
+	}
+	first, _ := n.Notes.LoadOrStore(claimNote(n), owner)
+	if first != owner {
+		resp.Diagnostics.AddAttributeError(path.Root("source_code"), fmt.Sprintf("Two resources define the tool %q", n.Name),
+			"Only one tool can have that name. Remove one of the two resources, or rename its function. "+
+				"To keep the function's name, set function to it, and name to another.")
+	}
+	return first == owner
+}
+
+// Taken turns the server's answer about the name into a diagnostic. It is an error, unless this run may free the name.
+func (n ToolName) Taken(w Wording, err error) diag.Diagnostic {
+	taken, ok := errors.AsType[*api.NameTakenError](err)
+	if _, mayBeFreed := n.Notes.Load(inStateNote(n)); !ok || mayBeFreed {
+		return w.NameTakenAtPlan(path.Root("source_code"), n.Name, err)
+	}
+	summary, detail := nameTaken(taken)
+	return diag.NewAttributeErrorDiagnostic(path.Root("source_code"), summary, Paragraphs(detail,
+		"If another resource gives up the name in this run, add a depends_on for that resource. If this resource is tainted, plan with a refresh.", DestroyAnyway))
 }

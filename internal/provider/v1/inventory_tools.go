@@ -23,7 +23,12 @@ func (s *stocktaking) addTools(ctx context.Context) error {
 			files["source_code"] = "tools/{name}.ts"
 		}
 		files["json_schema"], files["args_json_schema"] = "tools/{name}.json", "tools/{name}_args.json"
-		s.Add(&kit.Object{Type: "letta_tool", ImportID: live.ID, Name: live.Name, Files: files, Derived: []string{"name", "default_requires_approval"}})
+		derived := []string{"default_requires_approval"}
+		// Export tries a plan without each of these, and a plan with another name would claim that name.
+		if tool.NameIsImplied(live) {
+			derived = append(derived, "name")
+		}
+		s.Add(&kit.Object{Type: "letta_tool", ImportID: live.ID, Name: live.Name, Files: files, Derived: derived})
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package base
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,17 @@ func (d *Data) sandboxRequirements(ctx context.Context) []string {
 	}
 	live, _ := d.Client.SharedSandboxConfig(ctx) // Without them there is at worst a warning too many.
 	return kit.StringsOf(kit.TypedRequirements(live.PipRequirements, pytool.UnquotePip))
+}
+
+// CheckSandboxForChange fails the plan of a tool's change that apply is sure to refuse. Any other failure of the
+// proof only warns, since this apply may correct the variable or requirement that caused it.
+func (d *Data) CheckSandboxForChange(ctx context.Context, name string, diags *diag.Diagnostics) {
+	err := d.proveSandbox(ctx)
+	if !errors.As(err, new(*client.SandboxMismatchError)) && !errors.Is(err, client.ErrNoInterpreter) {
+		d.SandboxMismatch(ctx, diags)
+		return
+	}
+	diags.AddError(kit.SandboxSummary, kit.Paragraphs(fmt.Sprintf("Cannot write the tool %q.", name), sandboxProblem(err), kit.DestroyAnyway))
 }
 
 const installLetta = "Add letta==0.16.8 to the E2B template: it is too large to install on each call, and later versions are another product."
@@ -135,8 +147,36 @@ type AgentInSandbox struct {
 func (d *Data) CheckAgentInSandbox(ctx context.Context, agent AgentInSandbox, diags *diag.Diagnostics) {
 	builtinTools := kit.StringsOf(agent.BuiltinTools)
 	d.CheckBuiltinTools(ctx, builtinTools, diags)
+	if kit.IsSet(agent.ID) {
+		d.Declared.Notes.Store(variablesNote(agent.ID.ValueString()), agent.Variables)
+	}
 	if d.Sandbox.Required && len(client.UnsafeVariables(agent.Variables)) > 0 {
 		refuse := agent.Changes && d.holdsSandboxedTool(ctx, agent.ID, agent.ToolIDs, builtinTools)
 		diags.Append(d.CheckVariables("the agent "+agent.Name.String(), agent.Variables, refuse))
 	}
+}
+
+// variablesNote holds the variables that the configuration gives an agent, by the agent's ID.
+type variablesNote string
+
+// CheckLinkVariables refuses to attach a tool to an agent whose variables E2B cannot pass. A plan prefers the
+// configured variables, since this apply may correct the live ones first.
+func (d *Data) CheckLinkVariables(ctx context.Context, l Link, applying bool) diag.Diagnostic {
+	if !d.Sandbox.Required || l.AgentID == "" {
+		return nil
+	}
+	noted, _ := d.Declared.Notes.Load(variablesNote(l.AgentID))
+	variables, planned := noted.(map[string]string)
+	if applying || !planned {
+		agent, err := d.Client.Agent(ctx, l.AgentID)
+		if err != nil {
+			return nil // The attach itself reports that.
+		}
+		variables = agent.SecretValues()
+	}
+	if len(client.UnsafeVariables(variables)) == 0 {
+		return nil
+	}
+	sandboxed := l.ObjectID != "" && d.holdsSandboxedTool(ctx, types.StringNull(), kit.StringSet([]string{l.ObjectID}), nil)
+	return d.CheckVariables("the agent "+l.AgentID, variables, sandboxed)
 }

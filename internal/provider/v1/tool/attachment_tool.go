@@ -42,6 +42,7 @@ func readToolLinkFaults(ctx context.Context, d *base.Data, l base.Link, diags *d
 }
 
 func checkToolLink(ctx context.Context, d *base.Data, l base.Link, applying bool, diags *diag.Diagnostics) {
+	diags.Append(d.CheckLinkVariables(ctx, l, applying))
 	if applying {
 		diags.Append(d.RequireToolsInSandbox(ctx, "attach tool", l.ObjectID, l.ObjectID))
 	} else {

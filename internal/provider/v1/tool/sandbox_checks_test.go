@@ -88,7 +88,10 @@ func TestAccSandboxVariableThatBreaksTheCellIsRefused(t *testing.T) {
 	config += acctest.ToolConfig("tool") + acctest.AgentConfig("secret", holdsTool, `secrets_wo = { SECRET = "it's-s3cr3t", FINE = "s3cr3t" }`) +
 		acctest.AgentConfig("plain", holdsTool, `env = { PLAIN = "it's" }`) + acctest.AgentConfig("idle", `secrets_wo = { IDLE = "it's-s3cr3t" }`) +
 		acctest.AgentConfig("team", `builtin_tools = ["send_message_to_agent_and_wait_for_reply"]`)
-	ws.PlanFails(config).Has("pass QUOTE_UNIQ", "pass SLASH_UNIQ", "pass LINE_UNIQ", "base64encode()",
+	theirs := ws.API.NewAgent()
+	ws.API.Patch("/agents/"+theirs, `{"secrets": {"THEIRS": "it's-s3cr3t"}}`)
+	config += acctest.LiteralAttachmentConfig("theirs", theirs, ws.API.NewTool("theirs_UNIQ"))
+	ws.PlanFails(config).Has("Error: E2B cannot pass THEIRS to", "pass QUOTE_UNIQ", "pass SLASH_UNIQ", "pass LINE_UNIQ", "base64encode()",
 		"Error: E2B cannot pass SECRET to", "Error: E2B cannot pass PLAIN to", "Warning: E2B cannot pass IDLE to", "Built-in tools need the letta package").
 		Lacks("s3cr3t", "pass FINE")
 }

@@ -39,6 +39,7 @@ func NewSandboxConfigResource() resource.Resource {
 func (r *sandboxConfigResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "The server's one E2B configuration, which applies to every tool. Declare it once for each server. " +
+			"Creating it is refused if that would remove requirements that the server has: list them, or import it. " +
 			"Destroying it restores the defaults and keeps the variables. " +
 			"The template cannot be set here: the server takes it from its own `E2B_SANDBOX_TEMPLATE_ID`.",
 		Attributes: map[string]schema.Attribute{
@@ -60,6 +61,7 @@ func (r *sandboxConfigResource) ModifyPlan(ctx context.Context, req resource.Mod
 		return
 	}
 	r.Declared.Notes.Store(base.SandboxRequirementsNote{}, kit.StringsOf(plan.PipRequirements))
+	replaces := kit.Replans(ctx, req, resp)
 	if req.Plan.Raw.Equal(req.State.Raw) {
 		return
 	}
@@ -69,10 +71,30 @@ func (r *sandboxConfigResource) ModifyPlan(ctx context.Context, req resource.Mod
 		return
 	}
 	resp.Diagnostics.Append(plan.idleTimeoutWarning(live.Template != "" || (r.Sandbox.Required && r.Sandbox.Template != "")))
-	if existing := sandboxConfigFromAPI(live).PipRequirements; req.State.Raw.IsNull() && len(live.PipRequirements) > 0 && !existing.Equal(plan.PipRequirements) {
-		resp.Diagnostics.AddAttributeWarning(path.Root("pip_requirements"), "The server's sandbox requirements will be replaced",
-			fmt.Sprintf("Every sandbox now installs: %s. Add those that tools still need.", strings.Join(kit.StringsOf(existing), ", ")))
+	if req.State.Raw.IsNull() && !replaces && kit.Known(plan.PipRequirements) {
+		resp.Diagnostics.Append(unlistedRequirements(sandboxConfigFromAPI(live), plan))
 	}
+}
+
+// unlistedRequirements guards a create, whose plan cannot show what the server has.
+func unlistedRequirements(live, plan sandboxConfigModel) diag.Diagnostic {
+	unlisted := api.Without(kit.StringsOf(live.PipRequirements), kit.StringsOf(plan.PipRequirements))
+	if len(unlisted) == 0 {
+		return nil
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root("pip_requirements"), "This would remove the server's sandbox requirements", fmt.Sprintf(
+		"Every sandbox now installs %s, which pip_requirements does not list. Add them. Or import the configuration, so that the plan shows what is removed:\n\n%s",
+		kit.SomeOf(withoutURLs(unlisted)), kit.ImportBlock("sandbox_config", SandboxConfigID)))
+}
+
+// withoutURLs cuts the URL from each requirement, since a URL can hold a token.
+func withoutURLs(requirements []string) []string {
+	for i, requirement := range requirements {
+		if before, _, found := strings.Cut(requirement, "://"); found {
+			requirements[i] = before + "://..."
+		}
+	}
+	return requirements
 }
 
 func (r *sandboxConfigResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -80,13 +102,14 @@ func (r *sandboxConfigResource) Create(ctx context.Context, req resource.CreateR
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
-	stored, err := r.Client.SetSandboxConfig(ctx, plan.toAPI())
+	stored, err := r.Client.UpdateSandboxConfig(ctx, api.Change[client.SandboxConfig]{To: plan.toAPI()})
 	if plan.written(stored, err, &resp.Diagnostics) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
 }
 
 func (r *sandboxConfigResource) Read(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
+	kit.ForgetPlan(ctx, resp)
 	live, err := r.Client.SandboxConfig(ctx)
 	if !base.Report.ReadFailed(ctx, resp, "the sandbox configuration", "", err) {
 		resp.Diagnostics.Append(kit.Save(ctx, sandboxConfigFromAPI(live), &resp.State, resp.Identity)...)
@@ -105,8 +128,13 @@ func (r *sandboxConfigResource) Update(ctx context.Context, req resource.UpdateR
 	}
 }
 
-func (r *sandboxConfigResource) Delete(ctx context.Context, _ resource.DeleteRequest, resp *resource.DeleteResponse) {
-	_, err := r.Client.SetSandboxConfig(ctx, client.SandboxConfig{Timeout: client.DefaultSandboxTimeout})
+func (r *sandboxConfigResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	var state sandboxConfigModel
+	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
+		return
+	}
+	defaults := client.SandboxConfig{Timeout: client.DefaultSandboxTimeout}
+	_, err := r.Client.UpdateSandboxConfig(ctx, api.Change[client.SandboxConfig]{From: state.toAPI(), To: defaults})
 	resp.Diagnostics.Append(base.Report.APIError("reset the sandbox configuration", "", err))
 }
 

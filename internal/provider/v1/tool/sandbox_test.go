@@ -21,14 +21,12 @@ func TestAccRequiredTemplate(t *testing.T) {
 	config := objects + acctest.AttachmentConfig("tool", "agent", "tool")
 
 	ws.Settings = acctest.TemplateSetting("another-template")
-	ws.ApplyFails(config).Has("Error: "+kit.SandboxSummary, `Required: an E2B sandbox made from the template "another-template"`,
+	ws.PlanFails(config).Has("Error: "+kit.SandboxSummary, `Required: an E2B sandbox made from the template "another-template"`,
 		devserver.TemplateID, devserver.TemplateName, "E2B_SANDBOX_TEMPLATE_ID=another-template")
-	ws.API.Get("/tools/count?name=tool_UNIQ").Is("", "0")
 
 	// An agent with no tool needs no proof.
-	ws.Write(acctest.AgentConfig("agent"))
 	proxy.Take()
-	ws.PlanIsEmpty()
+	ws.PlanChanges(acctest.AgentConfig("agent"))
 	if probes := acctest.Matching("^POST", proxy.Take()); len(probes) > 0 {
 		t.Fatalf("a plan with no tool sent %v", probes)
 	}
@@ -51,8 +49,11 @@ func TestAccRequiredTemplate(t *testing.T) {
 
 	ws.Settings = acctest.TemplateSetting("another-template")
 	ws.PlanChanges(config).Has("sandbox_mismatch = true -> false", "2 to change")
+	ws.PlanFails(strings.Replace(config, "done", "edited", 1)).Has("Error: "+kit.SandboxSummary, `Cannot write the tool "tool_UNIQ"`)
+	ws.Expect(0, "plan", "-refresh-only")
+	ws.Expect(0, "plan", "-destroy", "-refresh=false")
 	proxy.Take()
-	ws.ApplyFails(strings.Replace(config, "done", "edited", 1) + acctest.AgentConfig("second", fmt.Sprintf("tool_ids = [%q]", ws.ID("letta_tool.tool"))))
+	ws.ApplyFails(config + acctest.AgentConfig("second", fmt.Sprintf("tool_ids = [%q]", ws.ID("letta_tool.tool"))))
 	if writes := acctest.Matching("/tools/|/agents/", acctest.WritesIn(proxy.Take())); len(writes) > 0 {
 		t.Fatalf("an apply on a mismatch wrote %v", writes)
 	}
@@ -113,7 +114,7 @@ func TestAccSandboxConfigAndVariables(t *testing.T) {
 		t.Fatalf("the sandbox got the variables %v and the commands %q", sandbox.Env, sandbox.Commands)
 	}
 
-	ws.Settings = ""
+	ws.Settings = "require_e2b = false"
 	ws.Write(config)
 	ws.API.Post("/sandbox-config/", `{"config": {"timeout": 5}}`)
 	ws.API.Patch("/sandbox-config/environment-variable/"+variables().Text("0.id"), `{"value": "other", "description": "Other."}`)
@@ -136,11 +137,13 @@ func TestAccSandboxConfigAndVariables(t *testing.T) {
 	ws.Repair().Has("2 added")
 
 	ws.Expect(0, "state", "rm", "letta_sandbox_config.this", "letta_sandbox_variable.this")
+	ws.PlanFails(settings(`pip_requirements = ["six"]`)).Has("Error: This would remove the server's sandbox requirements", "installs requests>=2,", `id = "e2b"`)
 	ws.ApplyFails(variable("KEY_UNIQ", `value_wo = "new"`)).Has(`Sandbox variable "KEY_UNIQ" already exists`, "to = letta_sandbox_variable.<name>")
 	ws.Apply(config + acctest.ImportConfig("letta_sandbox_config.this", "e2b") + acctest.ImportConfig("letta_sandbox_variable.this", "KEY_UNIQ")).Has("2 imported, 0 added, 0 changed")
 
-	ws.Apply(settings("pip_requirements = [\"six\"]") + variable("KEY_UNIQ", ""))
-	row().Is("config.timeout", "300")
+	ws.Write(settings("pip_requirements = [\"six\"]") + variable("KEY_UNIQ", ""))
+	ws.Expect(0, "apply", "-auto-approve", "-replace=letta_sandbox_config.this").Has(`"requests>=2"`)
+	row().Is("config.timeout", "300").Holds("config.pip_requirements", "six")
 	ws.Apply(variable("KEY_UNIQ", ""))
 	row().Keys("config", "template", "timeout")
 	variables().Holds("value", value).Holds("description", "")

@@ -197,3 +197,11 @@ func importedTool(tool *client.Tool) toolModel {
 	}
 	return full
 }
+
+// NameIsImplied reports whether a configuration of the live tool can leave out `name`.
+func NameIsImplied(tool *client.Tool) bool {
+	nameless := importedTool(tool)
+	nameless.Name = types.StringNull()
+	defined, err := nameless.definition()
+	return err == nil && defined.Name == tool.Name
+}

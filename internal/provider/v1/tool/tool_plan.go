@@ -20,6 +20,7 @@ import (
 )
 
 func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.toolName(kit.Attribute[types.String](ctx, req.State, "name", &resp.Diagnostics)).InState()
 	if !toolProtection.Plan(ctx, req, resp) {
 		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
 			r.planDestroy(ctx, req, &resp.Diagnostics)
@@ -29,9 +30,6 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	config, plan, state := kit.ModelsOf[toolModel](ctx, req, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
-	}
-	if req.State.Raw.IsNull() {
-		r.SandboxMismatch(ctx, &resp.Diagnostics)
 	}
 	if config.DefaultRequiresApproval.IsNull() {
 		plan.DefaultRequiresApproval = plan.ClientSide
@@ -48,11 +46,22 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		if plan.Wrapped = state.Wrapped; plan.redeploys(state) {
 			plan.Wrapped = types.BoolValue(plan.isPython())
 		}
+		if name := r.toolName(plan.Name); name.Claim(ctx, req, resp, plan.PythonSource) && !plan.Name.Equal(state.Name) {
+			resp.Diagnostics.Append(name.Taken(base.Report, r.Client.CheckToolName(ctx, tool.Name)))
+		}
 		r.checkChanges(ctx, config, plan, state, tool, &resp.Diagnostics)
 		r.CheckRunnable(ctx, tool, plan.PipRequirements, &resp.Diagnostics)
 	}
 	r.Declared.NoteName(plan.ID, plan.Name)
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
+	// A destroy plans these repairs too, and must still work.
+	if kit.ChangesTool(req, resp, "sandbox_mismatch", "wrapper_outdated", "wrapped") {
+		r.CheckSandboxForChange(ctx, plan.Name.ValueString(), &resp.Diagnostics)
+	}
+}
+
+func (r *toolResource) toolName(name types.String) kit.ToolName {
+	return kit.ToolName{Notes: &r.Declared.Notes, Name: name.ValueString()}
 }
 
 func (r *toolResource) planDestroy(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) {
@@ -117,9 +126,7 @@ func (m toolModel) quietAbout(state, config toolModel) toolModel {
 
 // checkChanges asks the server only about values that change.
 func (r *toolResource) checkChanges(ctx context.Context, config, plan, state toolModel, tool pytool.Tool, diags *diag.Diagnostics) {
-	if !plan.Name.Equal(state.Name) {
-		diags.Append(base.Report.NameTakenAtPlan(path.Root("source_code"), tool.Name, r.Client.CheckToolName(ctx, tool.Name)))
-	}
+	diags.Append(kit.ToolFaults(tool.Faults, plan.redeploys(state) || !plan.JSONSchema.Equal(state.JSONSchema))...)
 	if plan.isPython() && !diags.HasError() {
 		texts, prior := plan.pythonTexts(), state.pythonTexts()
 		for _, module := range slices.Sorted(maps.Keys(texts)) {

@@ -48,6 +48,7 @@ func (r *toolResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.toolName(state.Name).Refreshed(ctx, resp)
 	tool, err := r.Client.Tool(ctx, state.ID.ValueString())
 	if base.Report.ReadFailed(ctx, resp, "tool", kit.DisplayName(state.Name, state.ID), err) {
 		return

@@ -91,15 +91,25 @@ func TestAccToolNameInUseIsRefused(t *testing.T) {
 		ws.API.Get(theirs).Is("source_code", fmt.Sprintf("%q", acctest.ToolSource("taken_UNIQ", "made by hand")))
 	}
 
-	ws.ApplyFails(acctest.ToolConfig("taken")).Has(`Warning: Tool "taken_UNIQ" already exists`, `Error: Tool "taken_UNIQ" already exists`, `to = letta_tool.<name> id = "taken_UNIQ"`)
-	untouched()
+	ws.PlanFails(acctest.ToolConfig("taken")).Has(`Error: Tool "taken_UNIQ" already exists`, `to = letta_tool.<name> id = "taken_UNIQ"`)
 
-	ws.Apply(acctest.ToolConfig("mine"))
-	ws.ApplyFails(strings.Replace(acctest.ToolConfig("mine"), "def mine", "def taken", 1)).Has(`Error: Tool "taken_UNIQ" already exists`)
+	mine := acctest.ToolConfig("mine")
+	other := func(name string, arguments ...string) string {
+		return strings.Replace(acctest.ToolConfig(name, arguments...), `"`+name+`"`, `"other_`+name+`"`, 1)
+	}
+	ws.Apply(mine)
+	ws.PlanFails(strings.Replace(mine, "def mine", "def taken", 1)).Has(`Error: Tool "taken_UNIQ" already exists`)
+	ws.Expect(0, "apply", "-refresh-only", "-auto-approve")
 	untouched()
+	ws.PlanFails(mine+other("mine", "depends_on = [letta_tool.mine]")+acctest.ToolConfig("twin")+other("twin")).
+		Has(`Error: Two resources define the tool "mine_UNIQ"`, `Error: Two resources define the tool "twin_UNIQ"`)
 
-	twins := acctest.ToolConfig("twin") + strings.Replace(acctest.ToolConfig("twin"), `"twin"`, `"other"`, 1)
-	ws.ApplyFails(twins).Has(`Error: Tool "twin_UNIQ" already exists`)
+	// Each of these frees the name in the run that takes it.
+	ws.Write(mine)
+	ws.Expect(0, "apply", "-auto-approve", "-replace=letta_tool.mine").Lacks("already exists")
+	ws.Expect(0, "taint", "letta_tool.mine")
+	ws.Expect(0, "apply", "-auto-approve").Has("1 added, 0 changed, 1 destroyed")
+	ws.Apply(strings.Replace(mine, "def mine", "def moved", 1) + other("mine", "depends_on = [letta_tool.mine]")).Has("1 added, 1 changed")
 
 	ws.Apply(acctest.ToolConfig("taken") + "import {\n to = letta_tool.taken\n id = \"taken_UNIQ\"\n}").Has("1 imported, 0 added, 1 changed")
 	expectWrapped(ws, theirs, acctest.ToolSource("taken_UNIQ", "done"))
@@ -219,4 +229,19 @@ func TestAccToolMistakesNeedNoServer(t *testing.T) {
 	if requests := proxy.Take(); len(requests) > 0 {
 		t.Fatalf("validate sent %v", requests)
 	}
+}
+
+func TestAccTypeScriptWithAWrongResultIsNotWritten(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewWorkspace(t)
+	const source = "async function minus_UNIQ(b: number, a: number) { return a - b; }"
+	const schema = `{"name": "minus_UNIQ", "parameters": {"type": "object", "properties": {"a": {"type": "number"}, "b": {"type": "number"}}, "required": ["a", "b"]}}`
+	config := fmt.Sprintf("resource \"letta_tool\" \"minus\" {\nsource_type = \"typescript\"\nsource_code = %q\njson_schema = %q\n}\n", source, schema)
+	ws.PlanFails(config).Has("Error: Async tool is not awaited", "Error: Arguments would arrive in the wrong place")
+
+	id := ws.API.Post("/tools/", fmt.Sprintf(`{"source_type": "typescript", "source_code": %q, "json_schema": %s}`, source, schema)).Text("id")
+	ws.Write(config + acctest.ImportConfig("letta_tool.minus", id))
+	ws.Expect(0, "apply", "-auto-approve").Has("Warning: Async tool is not awaited")
+	ws.Destroy()
+	ws.API.IsGone("/tools/" + id)
 }
