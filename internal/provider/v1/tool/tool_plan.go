@@ -20,11 +20,9 @@ import (
 )
 
 func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	defer r.PlanSuccession(ctx, base.HeldTool, req, resp)
 	r.toolName(kit.Attribute[types.String](ctx, req.State, "name", &resp.Diagnostics)).InState()
 	if !toolProtection.Plan(ctx, req, resp) {
-		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
-			r.planDestroy(ctx, req, &resp.Diagnostics)
-		}
 		return
 	}
 	config, plan, state := kit.ModelsOf[toolModel](ctx, req, &resp.Diagnostics)
@@ -62,16 +60,6 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 func (r *toolResource) toolName(name types.String) kit.ToolName {
 	return kit.ToolName{Notes: &r.Declared.Notes, Name: name.ValueString()}
-}
-
-func (r *toolResource) planDestroy(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) {
-	var state toolModel
-	if diags.Append(req.State.Get(ctx, &state)...); !kit.IsID("tool", state.ID.ValueString()) {
-		return
-	}
-	id, name := state.ID.ValueString(), state.Name.ValueString()
-	holders, err := r.Client.ToolHolders(ctx, id)
-	diags.Append(base.Report.PlanError("find the agents that hold tool", name, err), r.StrippedFromOthers(ctx, "tool", name, id, holders))
 }
 
 func (m toolModel) defining(defined toolModel) toolModel {

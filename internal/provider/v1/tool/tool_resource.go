@@ -41,6 +41,7 @@ func (r *toolResource) Create(ctx context.Context, req resource.CreateRequest, r
 	plan.ID = types.StringValue(tool.ID)
 	r.Declared.NoteName(plan.ID, plan.Name)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+	r.AttachToHolders(ctx, base.HeldTool, resp)
 }
 
 func (r *toolResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -97,6 +98,9 @@ func (r *toolResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	var state toolModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	if resp.Diagnostics.Append(toolProtection.Check(ctx, req.State)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if r.RecordHolders(ctx, base.HeldTool, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
 	resp.Diagnostics.Append(base.Report.APIError("delete tool", state.Name.ValueString(), r.Client.DeleteTool(ctx, state.ID.ValueString())))

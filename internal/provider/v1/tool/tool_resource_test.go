@@ -106,9 +106,11 @@ func TestAccToolNameInUseIsRefused(t *testing.T) {
 
 	// Each of these frees the name in the run that takes it.
 	ws.Write(mine)
+	stranger := ws.API.NewAgent(`"include_base_tools": false`, fmt.Sprintf(`"tool_ids": [%q]`, ws.ID("letta_tool.mine")))
 	ws.Expect(0, "apply", "-auto-approve", "-replace=letta_tool.mine").Lacks("already exists")
 	ws.Expect(0, "taint", "letta_tool.mine")
 	ws.Expect(0, "apply", "-auto-approve").Has("1 added, 0 changed, 1 destroyed")
+	ws.API.Agent(stranger).Holds("tools.id", ws.ID("letta_tool.mine"))
 	ws.Apply(strings.Replace(mine, "def mine", "def moved", 1) + other("mine", "depends_on = [letta_tool.mine]")).Has("1 added, 1 changed")
 
 	ws.Apply(acctest.ToolConfig("taken") + "import {\n to = letta_tool.taken\n id = \"taken_UNIQ\"\n}").Has("1 imported, 0 added, 1 changed")
