@@ -8,7 +8,7 @@ func TestFolderContract(t *testing.T) {
 
 func TestArchiveContract(t *testing.T) {
 	checkContract(t, getArchive, listArchives, postArchive, patchArchive, deleteArchive, listArchiveHolders, attachArchive, detachArchive,
-		postPassage, deletePassage, searchPassages)
+		postPassage, deletePassage, searchPassages, listAgentPassages)
 }
 
 func TestMCPServerContract(t *testing.T) {

@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"net/http"
@@ -17,9 +19,14 @@ var (
 	// No route reads or lists passages. A search without a query gives the oldest from a time on.
 	// Its filter for tags is of no use, as it comes after the limit.
 	searchPassages = endpoint[passageSearch, []passageHit]{method: http.MethodPost, path: "/passages/search", retry: api.Repeatable}
+	// This lists the passages of an agent's archive, and pages by ID.
+	listAgentPassages = endpoint[none, []*Passage]{method: http.MethodGet, path: "/agents/{agent_id}/archival-memory", retry: api.Repeatable}
 )
 
 const passagePageSize = 100
+
+// ErrTooManyAtOnce says that passages may be missing from a list. Letta gives all of a batch one time of creation.
+var ErrTooManyAtOnce = fmt.Errorf("%d or more passages share a time of creation, and Letta shows the rest only once an agent holds the archive", passagePageSize)
 
 // Passage is one memory in an archive. Letta never changes it.
 type Passage struct {
@@ -62,6 +69,7 @@ type passageHit struct {
 func (h passageHit) ObjectID() string { return h.Passage.ID }
 
 // passagePage gives the passages from a time on, and where the next page starts, or zero for none.
+// With ErrTooManyAtOnce, both are still of use.
 func (c *Client) passagePage(ctx context.Context, archiveID string, from time.Time) (page []*Passage, next time.Time, err error) {
 	hits, err := searchPassages.call(ctx, c, passageSearch{ArchiveID: archiveID, Limit: passagePageSize, From: from})
 	for _, hit := range hits {
@@ -71,10 +79,28 @@ func (c *Client) passagePage(ctx context.Context, archiveID string, from time.Ti
 		return page, time.Time{}, err
 	}
 	// Others may share the last one's time, so the next page starts with it, unless that would be this page again.
-	if next = page[len(page)-1].CreatedAt; next.Equal(from) {
-		next = next.Add(time.Microsecond)
+	if next = page[len(page)-1].CreatedAt; !next.Equal(from) {
+		return page, next, nil
 	}
-	return page, next, nil
+	rest, err := c.passagesAt(ctx, archiveID, from)
+	return append(page, rest...), next.Add(time.Microsecond), err
+}
+
+// passagesAt gives all the passages of one moment, through an agent that holds the archive.
+func (c *Client) passagesAt(ctx context.Context, archiveID string, moment time.Time) (passages []*Passage, err error) {
+	holders, err := c.ArchiveHolderIDs(ctx, archiveID)
+	if err != nil || len(holders) == 0 {
+		return nil, cmp.Or(err, ErrTooManyAtOnce)
+	}
+	for passage, err := range pagesOf(c, listAgentPassages, nil, holders[0]).all(ctx) {
+		if err != nil || passage.CreatedAt.After(moment) {
+			return passages, err
+		}
+		if passage.CreatedAt.Equal(moment) {
+			passages = append(passages, passage)
+		}
+	}
+	return passages, nil
 }
 
 // passageScan is what a run has read of one archive.
@@ -82,6 +108,8 @@ type passageScan struct {
 	byID map[string]*Passage
 	// next has, for each page that was read, where the following one starts.
 	next map[time.Time]time.Time
+	// cut has the moments whose passages could not all be read.
+	cut map[time.Time]bool
 }
 
 // Passage reads a passage. Its time of creation, unless zero, spares reading all that agents stored before it.
@@ -94,14 +122,14 @@ func (c *Client) Passage(ctx context.Context, archiveID, id string, createdAt ti
 		return nil, err
 	}
 	defer unlock()
-	stored, _ := c.passages.LoadOrStore(archiveID, passageScan{map[string]*Passage{}, map[time.Time]time.Time{}})
+	stored, _ := c.passages.LoadOrStore(archiveID, passageScan{map[string]*Passage{}, map[time.Time]time.Time{}, map[time.Time]bool{}})
 	scan, _ := stored.(passageScan)
 
 	// Starting on the hour lets the passages of one apply share their pages, in whatever order they are read.
 	for from := createdAt.UTC().Truncate(time.Hour); scan.byID[id] == nil; from = scan.next[from] {
 		if _, read := scan.next[from]; !read {
 			page, next, err := c.passagePage(ctx, archiveID, from)
-			if err != nil {
+			if scan.cut[from] = errors.Is(err, ErrTooManyAtOnce); err != nil && !scan.cut[from] {
 				return nil, err
 			}
 			for _, passage := range page {
@@ -113,8 +141,8 @@ func (c *Client) Passage(ctx context.Context, archiveID, id string, createdAt ti
 		case scan.byID[id] != nil:
 		case next.IsZero():
 			return nil, api.ErrNotFound
-		case from.Equal(createdAt) && next.Sub(from) == time.Microsecond:
-			return nil, fmt.Errorf("more than %d passages have its time of creation, and Letta shows no more than that", passagePageSize)
+		case from.Equal(createdAt) && scan.cut[from]:
+			return nil, ErrTooManyAtOnce
 		case !createdAt.IsZero() && next.After(createdAt):
 			return nil, api.ErrNotFound
 		}
@@ -122,14 +150,13 @@ func (c *Client) Passage(ctx context.Context, archiveID, id string, createdAt ti
 	return scan.byID[id], nil
 }
 
-// Passages lists an archive's passages, oldest first.
+// Passages lists an archive's passages, oldest first. The list goes on after ErrTooManyAtOnce.
 func (c *Client) Passages(ctx context.Context, archiveID string) iter.Seq2[*Passage, error] {
 	return func(yield func(*Passage, error) bool) {
 		seen := map[string]bool{}
 		for from := (time.Time{}); ; {
 			page, next, err := c.passagePage(ctx, archiveID, from)
-			if err != nil {
-				yield(nil, err)
+			if err != nil && (!yield(nil, err) || !errors.Is(err, ErrTooManyAtOnce)) {
 				return
 			}
 			for _, passage := range page {

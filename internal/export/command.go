@@ -16,7 +16,8 @@ import (
 const usage = `Usage: terraform-provider-letta export -out DIR [-name NAME]... [-tag TAG]...
 
 Writes what a Letta server holds as Terraform configuration that imports it.
-It only reads from the server. Secrets and learned memory are not written.
+It changes no object on the server, and runs one probe to see where tools run.
+Secrets, learned memory, metadata and text that seems to hold a credential are not written.
 
   -out DIR     A new or empty folder
   -name NAME   Only the agents with this name, and what they use. Repeat it for more names

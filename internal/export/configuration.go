@@ -24,6 +24,7 @@ const (
 
 	importsHeader   = "# These adopt what is on the server. Delete this file after the first apply.\n"
 	variablesHeader = "# While a variable is unset, the server keeps the secret that it has. A map replaces all its keys.\n"
+	withheldComment = "# Not exported. To manage one, set it above and take it off this list.\n"
 	gitIgnore       = "/.terraform/\n/*.tfstate\n/*.tfstate.*\n/*.tfvars\n"
 	gitAttributes   = "# A text whose line ends were changed would show as a change in the plan.\n* -text\n"
 )
@@ -45,7 +46,12 @@ type configuration struct {
 }
 
 func newConfiguration(out *folder) *configuration {
-	return &configuration{out, map[string]*bytes.Buffer{}, map[[2]string]int{}, map[*kit.Object]string{}}
+	c := &configuration{out, map[string]*bytes.Buffer{}, map[[2]string]int{}, map[*kit.Object]string{}}
+	// No variable may be named like an argument of a module block.
+	for _, reserved := range []string{"count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"} {
+		c.name("variable", reserved)
+	}
+	return c
 }
 
 // name gives an identifier that is as near to the real name as HCL allows, and new among its kind.
@@ -77,7 +83,12 @@ func (c *configuration) add(d *draft, known references) (err error) {
 		return file
 	}}
 	block := hclwrite.NewBlock("resource", []string{d.Type, d.label})
+	var ignored []hclwrite.Tokens
 	for _, name := range argumentsSet(d.config) {
+		if slices.Contains(d.withheld, name) {
+			ignored = append(ignored, hclwrite.TokensForIdentifier(name))
+			continue
+		}
 		if d.written[name] == nil {
 			d.written[name] = write.of(d.config.GetAttr(name), place{argument: name})
 		}
@@ -94,6 +105,12 @@ func (c *configuration) add(d *draft, known references) (err error) {
 	}
 	if len(earlier) > 0 {
 		block.Body().SetAttributeRaw("depends_on", tuple(earlier))
+	}
+	if len(ignored) > 0 {
+		block.Body().AppendNewline()
+		lifecycle := block.Body().AppendNewBlock("lifecycle", nil).Body()
+		lifecycle.AppendUnstructuredTokens(token(hclsyntax.TokenComment, withheldComment))
+		lifecycle.SetAttributeRaw("ignore_changes", tuple(ignored))
 	}
 	c.append(strings.TrimSuffix(strings.TrimPrefix(d.Type, "letta_"), "s")+"s.tf", "", block)
 	c.added[d.Object] = d.label
@@ -147,7 +164,7 @@ func (c *configuration) append(file, header string, block *hclwrite.Block) {
 }
 
 // addProvider leaves the servers' addresses and credentials to the environment.
-func (c *configuration) addProvider(program Program) {
+func (c *configuration) addProvider(program Program, waiveE2B bool) {
 	requirement := map[string]cty.Value{"source": cty.StringVal(program.Address)}
 	if release, err := version.NewSemver(program.Version); err == nil && release.Prerelease() == "" {
 		requirement["version"] = cty.StringVal(">= " + release.String())
@@ -156,7 +173,11 @@ func (c *configuration) addProvider(program Program) {
 	block.Body().SetAttributeValue("required_version", cty.StringVal(">= 1.11"))
 	block.Body().AppendNewBlock("required_providers", nil).Body().SetAttributeValue("letta", cty.ObjectVal(requirement))
 	c.append("provider.tf", "", block)
-	c.files["provider.tf"].WriteString("\n# Addresses and credentials come from the LETTA_* variables.\nprovider \"letta\" {}\n")
+	settings := ""
+	if waiveE2B {
+		settings = "\n  # Tools run on the server's host, where they can read its keys. Remove this line once they cannot.\n  require_e2b = false\n"
+	}
+	fmt.Fprintf(c.files["provider.tf"], "\n# Addresses and credentials come from the LETTA_* variables.\nprovider \"letta\" {%s}\n", settings)
 }
 
 func (c *configuration) save() error {

@@ -2,9 +2,11 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,12 +27,14 @@ type draft struct {
 	state, config cty.Value
 	// written has the arguments whose expressions are settled.
 	written map[string]hclwrite.Tokens
+	// withheld names the arguments that are not written. They stay in config, as ignore_changes will put them back.
+	withheld []string
 	// changes names the attributes that the first apply will change.
 	changes []string
 	// refusal says why the object gets no resource.
 	refusal error
-	// lacksContent says that the server could not give the object's Content.
-	lacksContent bool
+	// lacksContent says why the object's Content is not written.
+	lacksContent string
 }
 
 func (d *draft) address() string {
@@ -52,8 +56,11 @@ func (d *draft) prepare(ctx context.Context, provider *driver, out *folder) erro
 	for _, name := range d.Omit {
 		d.config = without(d.config, name)
 	}
+	if d.refusal = cmp.Or(d.withhold(ctx, provider), checkNormalized(prior.exact)); d.refusal != nil {
+		return ctx.Err()
+	}
 	d.indentJSON()
-	if d.Content != nil {
+	if d.Content != nil && !slices.Contains(d.withheld, d.Content.TextArgument) {
 		files, err := d.Content.Read(ctx)
 		if err != nil {
 			return err
@@ -77,7 +84,7 @@ func (d *draft) prepare(ctx context.Context, provider *driver, out *folder) erro
 func (d *draft) indentJSON() {
 	for name, file := range d.Files {
 		var indented bytes.Buffer
-		if path.Ext(file) == ".json" && !d.config.GetAttr(name).IsNull() &&
+		if path.Ext(file) == ".json" && !slices.Contains(d.withheld, name) && !d.config.GetAttr(name).IsNull() &&
 			json.Indent(&indented, []byte(d.config.GetAttr(name).AsString()), "", "  ") == nil {
 			d.config = with(d.config, name, cty.StringVal(indented.String()+"\n"))
 		}
@@ -85,8 +92,19 @@ func (d *draft) indentJSON() {
 }
 
 func (d *draft) useContent(files map[string][]byte, out *folder) error {
-	if d.lacksContent = len(files) == 0; d.lacksContent {
+	if len(files) == 0 {
+		d.lacksContent = "The server does not keep its bytes."
 		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		switch {
+		case !kit.SeemsToHoldCredential(string(files[name])):
+		case name != "":
+			return credentialRefusal("file " + name)
+		default:
+			d.lacksContent = "It seems to hold a credential."
+			return nil
+		}
 	}
 	if argument := d.Content.TextArgument; argument != "" {
 		// Terraform normalizes Unicode, so file() cannot give every text.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/msgpack"
 
@@ -25,6 +26,7 @@ type driver struct {
 
 type resourceType struct {
 	cty.Type
+	wire       tftypes.Type
 	attributes attributes
 }
 
@@ -45,13 +47,14 @@ func newDriver(ctx context.Context, version string) (*driver, error) {
 }
 
 func describe(ctx context.Context, r resource.Resource, wire *tfprotov6.Schema) (described resourceType, err error) {
-	if described.Type, err = typeOf(wire.ValueType()); err == nil {
+	described.wire = wire.ValueType()
+	if described.Type, err = typeOf(described.wire); err == nil {
 		described.attributes, err = attributesOf(ctx, answer(ctx, r.Schema).Schema.Attributes)
 	}
 	return described, err
 }
 
-// configure leaves the settings to the environment. It waives E2B, whose proof would run a tool.
+// configure leaves the settings to the environment. It waives E2B, so that an object is exported wherever its tools run.
 func (d *driver) configure(ctx context.Context, wire *tfprotov6.Schema) error {
 	ty, err := typeOf(wire.ValueType())
 	if err != nil {
@@ -73,6 +76,8 @@ func (d *driver) configure(ctx context.Context, wire *tfprotov6.Schema) error {
 type imported struct {
 	typeName string
 	state    cty.Value
+	// exact is the state before its texts were normalized.
+	exact    tftypes.Value
 	private  []byte
 	identity *tfprotov6.ResourceIdentityData
 }
@@ -96,17 +101,25 @@ func (d *driver) read(ctx context.Context, object *kit.Object) (imported, error)
 	if err != nil {
 		return imported{}, err
 	}
+	exact, err := resp.NewState.Unmarshal(d.types[object.Type].wire)
+	if err != nil {
+		return imported{}, err
+	}
 	state, err := msgpack.Unmarshal(resp.NewState.MsgPack, d.types[object.Type].Type)
-	return imported{object.Type, state, resp.Private, resp.NewIdentity}, err
+	return imported{object.Type, state, exact, resp.Private, resp.NewIdentity}, err
+}
+
+func (d *driver) validate(ctx context.Context, typeName string, config cty.Value) error {
+	resp, err := d.Server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: typeName, Config: encoded(config)})
+	if err != nil {
+		return err
+	}
+	return errorIn(resp.Diagnostics)
 }
 
 // plan names the attributes that a first apply of the configuration would change, or says why it would not plan.
 func (d *driver) plan(ctx context.Context, prior imported, config cty.Value) (changes []string, err error) {
-	validated, err := d.Server.ValidateResourceConfig(ctx, &tfprotov6.ValidateResourceConfigRequest{TypeName: prior.typeName, Config: encoded(config)})
-	if err == nil {
-		err = errorIn(validated.Diagnostics)
-	}
-	if err != nil {
+	if err := d.validate(ctx, prior.typeName, config); err != nil {
 		return nil, err
 	}
 	kind := d.types[prior.typeName]

@@ -68,12 +68,13 @@ func export(ctx context.Context, program Program, dir string, selection kit.Sele
 	case found == 0:
 		return summary{}, errors.New("No agent matches. A -name must be an agent's whole name, in the same letter case, and the agent must have every -tag")
 	}
-	e.config.addProvider(program)
+	e.config.addProvider(program, len(e.summary.unsandboxed) > 0)
 	return e.summary, e.config.save()
 }
 
 func (e *exporter) exportServer(ctx context.Context, inventory kit.Inventory) error {
 	e.summary.leftOut = append(e.summary.leftOut, inventory.LeftOut...)
+	e.summary.unsandboxed = append(e.summary.unsandboxed, inventory.Unsandboxed...)
 	known, done := references{}, 0
 	for objects := range slices.Chunk(inventory.Objects, batchSize) {
 		drafts, err := e.prepare(ctx, objects)
@@ -113,14 +114,25 @@ func (e *exporter) settle(d *draft, known references) error {
 		e.dropMissingIDs(d, known)
 	}
 	if d.refusal != nil {
-		e.summary.leaveOut("%s %q: %s", d.Type, d.Name, d.refusal)
+		name := d.Name
+		if kit.SeemsToHoldCredential(name) {
+			name = d.ImportID
+		}
+		e.summary.leaveOut("%s %q: %s", d.Type, name, d.refusal)
 		if d.Content == nil {
 			return nil
 		}
 		return e.out.root.RemoveAll(d.contentPath)
 	}
-	if d.lacksContent {
-		e.summary.leaveOut("The content of %s: the server does not keep its bytes. The file stays as it is until you set %s.", d.address(), d.Content.PathArgument)
+	if d.lacksContent != "" {
+		e.summary.leaveOut("The content of %s: %s The file stays as it is until you set %s.", d.address(), d.lacksContent, d.Content.PathArgument)
+	}
+	for _, argument := range d.withheld {
+		if argument == metadataArgument {
+			e.summary.withMetadata = append(e.summary.withMetadata, d.address())
+		} else {
+			e.summary.leaveOut("The %s of %s: It seems to hold a credential. %s", argument, d.address(), howToSupply)
+		}
 	}
 	switch {
 	case d.Content != nil && slices.Contains(d.changes, d.Content.PathArgument):

@@ -156,7 +156,8 @@ func bringsOnlyWhatIsUsed(t *testing.T, w *acctest.Workspace) {
 		}
 	}
 	want := []string{
-		"letta_sandbox_config.e2b", "letta_sandbox_variable.CRM_TOKEN", "letta_tool.bare", "letta_tool.lookup", "letta_block.policy", "letta_agent.customer-1",
+		"letta_sandbox_config.e2b", "letta_sandbox_variable.CRM_TOKEN", "letta_sandbox_variable.version",
+		"letta_tool.bare", "letta_tool.lookup", "letta_block.policy", "letta_agent.customer-1",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

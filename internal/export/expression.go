@@ -27,6 +27,9 @@ var leading = []string{"name", "label", "key", "path", "type", "tool_name", "des
 
 var plainKey = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 
+// exponent finds a number that jsonencode would write out in full, which can take minutes.
+var exponent = regexp.MustCompile(`\d[eE][-+]?\d`)
+
 // place is where a value stands in its resource.
 type place struct {
 	// argument and key are the innermost of each.
@@ -112,7 +115,7 @@ func (e expressions) text(text string, at place) hclwrite.Tokens {
 // decodedJSON gives the object or list of which jsonencode makes exactly this text.
 func decodedJSON(text string) (cty.Value, bool) {
 	var value ctyjson.SimpleJSONValue
-	if len(text) > maxEncodedBytes || value.UnmarshalJSON([]byte(text)) != nil || value.IsNull() || value.Type().IsPrimitiveType() {
+	if len(text) > maxEncodedBytes || exponent.MatchString(text) || value.UnmarshalJSON([]byte(text)) != nil || value.IsNull() || value.Type().IsPrimitiveType() {
 		return cty.NilVal, false
 	}
 	again, err := value.MarshalJSON()

@@ -105,6 +105,7 @@ func fillV1Server(w *acctest.Workspace, customers int) (support string) {
 		a.Server.Model.BaseURL("small"), devserver.ModelKey))
 	sandbox := a.Post("/sandbox-config/", `{"config": {"timeout": 300, "pip_requirements": ["httpx"]}}`).Text("id")
 	a.Post("/sandbox-config/"+sandbox+"/environment-variable", `{"key": "CRM_TOKEN", "value": "hush"}`)
+	a.Post("/sandbox-config/"+sandbox+"/environment-variable", `{"key": "version", "value": "hush"}`)
 
 	tools := append(fillWithTools(a), newMCPServer(w, "stock", "count_stock"))
 	newMCPServer(w, "leaky", "list_leaks", "--token=hush")

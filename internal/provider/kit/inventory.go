@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -93,13 +92,4 @@ func PromptFile(shared bool) string {
 // ToolFiles is where a Python tool's texts go. Tools that have the same module share its file.
 func ToolFiles() map[string]string {
 	return map[string]string{"source_code": "tools/{name}.py", "modules": "tools/lib/{key}.py"}
-}
-
-// credentialPattern finds a URL's password, NAME=VALUE or --NAME with a telling name, and a header.
-var credentialPattern = regexp.MustCompile(
-	`(?i)://[^/@]*:[^/@]*@|(key|token|secret|password|credentials?|auth)=.|^--?[\w-]*(key|token|secret|password)$|^(authorization|x-api-key):`)
-
-// SeemsToHoldCredential judges addresses and command-line arguments, which would be written in clear.
-func SeemsToHoldCredential(texts ...string) bool {
-	return slices.ContainsFunc(texts, credentialPattern.MatchString)
 }

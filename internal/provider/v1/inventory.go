@@ -62,7 +62,22 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) (err err
 		objects, s.Objects = append(s.Objects, objects...), nil
 	}
 	s.Objects = objects
+	s.checkSandbox(ctx)
 	return nil
+}
+
+// checkSandbox waives E2B only for a server that is proved to lack it. The first plan reports a probe that fails.
+func (s *stocktaking) checkSandbox(ctx context.Context) {
+	hasTools := slices.ContainsFunc(s.Objects, func(object *kit.Object) bool { return object.Type == "letta_tool" }) ||
+		slices.ContainsFunc(s.agents, func(agent *client.Agent) bool {
+			return len(agent.ToolIDs()) > 0 || slices.ContainsFunc(agent.Tools, func(tool client.AttachedTool) bool { return client.IsMultiAgentTool(tool.Name) })
+		})
+	if !hasTools || s.client.IsCloud() {
+		return
+	}
+	if sandbox, err := s.client.Sandbox(ctx); err == nil && sandbox.Backend != client.BackendE2B {
+		s.Unsandboxed = append(s.Unsandboxed, "The V1 server runs tools on its own host. Start it with E2B_API_KEY set.")
+	}
 }
 
 func (s *stocktaking) selectAgents(selection kit.Selection) {

@@ -2,6 +2,7 @@ package v1
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -94,12 +95,17 @@ func (s *stocktaking) addPassages(ctx context.Context, archive *client.Archive, 
 	leftOut := 0
 	for passage, err := range s.client.Passages(ctx, archive.ID) {
 		switch {
+		case errors.Is(err, client.ErrTooManyAtOnce):
+			s.LeaveOut("Some passages of the archive %q: %s", archive.Name, kit.Sentence(err.Error()))
 		case err != nil:
 			return err
 		case mayHoldLearning && !passage.Seeded():
 			leftOut++
 		default:
 			words := strings.Fields(passage.Text)
+			if kit.SeemsToHoldCredential(passage.Text) {
+				words = []string{passage.ID}
+			}
 			s.Add(&kit.Object{
 				Type: "letta_archive_passage", ImportID: archive.ID + "/" + passage.ID, Name: archive.Name + "_" + strings.Join(words[:min(4, len(words))], "_"),
 				Files: map[string]string{"text": "passages/{name}.md"},
