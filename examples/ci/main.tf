@@ -27,7 +27,7 @@ resource "letta_agent" "support" {
   secrets_wo = { ORDERS_TOKEN = var.orders_token }
 
   memory = {
-    persona = { value = "I help customers with their orders.", read_only = true }
+    persona = { value = "I help customers with their orders." }
     human   = { initial_value = "Nothing yet." }
   }
 }

@@ -7,9 +7,8 @@ terraform {
 }
 
 resource "letta_block" "policy" {
-  label     = "policy"
-  value     = "Refund any order within 30 days of its delivery."
-  read_only = true
+  label = "policy"
+  value = "Refund any order within 30 days of its delivery."
 }
 
 resource "letta_agent" "support" {

@@ -48,12 +48,12 @@ func TestAccExportFindsPassagesThatShareATime(t *testing.T) {
 	t.Parallel()
 	const count = 130
 	ws := acctest.NewWorkspace(t)
-	archive := ws.API.Post("/archives/", `{"name": "faq_UNIQ"}`).Text("id")
+	archive := ws.API.Post("/archives/", `{"name": "faq_UNIQ", `+embedding+`}`).Text("id")
 	var passages []string
 	for i := range count {
 		passages = append(passages, fmt.Sprintf(`{"text": "Fact %d.", "created_at": "2026-01-01T12:00:00Z"}`, i))
 	}
 	ws.API.Post("/archives/"+archive+"/passages/batch", `{"passages": [`+strings.Join(passages, ", ")+`]}`)
-	ws.API.Patch("/agents/"+ws.API.NewAgent(`"tags": ["UNIQ"]`)+"/archives/attach/"+archive, "")
+	ws.API.Patch("/agents/"+ws.API.NewAgent(`"tags": ["UNIQ"]`, embedding)+"/archives/attach/"+archive, "")
 	ws.Export(0, "-out", ".", "-tag", ws.Unique("UNIQ")).Has(fmt.Sprint(count, " letta_archive_passage"))
 }

@@ -4,9 +4,8 @@ data "letta_agents" "customers" {
 }
 
 resource "letta_block" "policy" {
-  label     = "policy"
-  value     = "Refunds over 100 euros need a manager."
-  read_only = true
+  label = "policy"
+  value = "Refunds over 100 euros need a manager."
 }
 
 resource "letta_agent_block_attachment" "policy" {

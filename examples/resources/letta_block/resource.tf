@@ -3,7 +3,6 @@ resource "letta_block" "policy" {
   label       = "refund_policy"
   description = "The rules for refunds. Follow them exactly."
   value       = "Refund any order within 30 days of its delivery."
-  read_only   = true
 }
 
 # The agents that share this block own its text, and it is protected from deletion.

@@ -30,7 +30,7 @@ var (
 
 	// placeholder is a value that is filled in later, or the name of a variable.
 	placeholder = regexp.MustCompile(`[{<]|\$[A-Za-z_(]|%s|^[A-Z]+(?:_[A-Z]+)+$|^git$|^[.*x]+$`)
-	digit       = regexp.MustCompile(`\d`)
+	manyDigits  = regexp.MustCompile(`\d\D+\d|\d{4}`)
 )
 
 // SeemsToHoldCredential judges text that would be written in clear: code, prose, JSON, an address, or each
@@ -47,9 +47,8 @@ func anyValue(pattern *regexp.Regexp, text string, counts func(value string) boo
 	return slices.ContainsFunc(pattern.FindAllStringSubmatch(text, -1), func(match []string) bool { return counts(match[1]) })
 }
 
-// looksGenerated tells a key from a word or an identifier, which has few digits or none.
+// looksGenerated tells a key from a word or an identifier, such as sha256_digest.
 func looksGenerated(value string) bool {
-	const minLength, minDigits = 12, 3
-	digits := len(digit.FindAllString(value, minDigits))
-	return len(value) >= minLength && digits >= minDigits && strings.ContainsFunc(value, unicode.IsLetter)
+	const minLength = 12
+	return len(value) >= minLength && manyDigits.MatchString(value) && strings.ContainsFunc(value, unicode.IsLetter)
 }

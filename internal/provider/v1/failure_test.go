@@ -213,6 +213,7 @@ func TestAccOlderServerIsReadAndNotWritten(t *testing.T) {
 	if reads := acctest.Matching("/health/", proxy.Take()); len(reads) != 1 {
 		t.Fatalf("a plan read the version %d times", len(reads))
 	}
+	ws.Sibling().Export(0, "-out", ".", "-name", ws.Unique("agent_UNIQ")).Has("1 letta_agent")
 	ws.Expect(1, "destroy", "-auto-approve").Has("This version of Letta is too old")
 	ws.PlanFails(strings.Replace(config, "Old", "New", 1)+acctest.BlockConfig("block", "notes")).
 		Has("Cannot apply this letta_agent: the server is Letta 0.16.4", "Cannot apply this letta_block", "Upgrade the server to Letta 0.16.8")

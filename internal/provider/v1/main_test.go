@@ -6,4 +6,4 @@ import (
 	"terraform-provider-letta/internal/acctest"
 )
 
-func TestMain(m *testing.M) { acctest.Main(m) }
+func TestMain(m *testing.M) { acctest.MainWithExport(m) }

@@ -44,6 +44,11 @@ func testServerWithoutE2B(_ *testing.T, ws *acctest.Workspace) {
 	ws.Apply(acctest.ToolConfig("tool") + acctest.SandboxDataConfig)
 	ws.Resource("data.letta_sandbox.this").Is("backend", `"local"`)
 
+	exported := ws.Sibling()
+	exported.Export(0, "-out", ".").Has("provider.tf has require_e2b = false", "E2B_API_KEY")
+	exported.Expect(0, "fmt", "-check")
+	exported.Expect(0, "apply", "-auto-approve").Has("1 imported, 0 added, 0 changed")
+
 	ws.Settings = ""
 	ws.PlanChanges(acctest.ToolConfig("tool")).Has("sandbox_mismatch = true -> false")
 	ws.Destroy()

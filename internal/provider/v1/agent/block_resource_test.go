@@ -18,7 +18,7 @@ func TestAccBlockLifecycle(t *testing.T) {
 	conversation := ws.API.NewConversation(agent)
 
 	ws.Apply(acctest.BlockConfig("block", "terms", `value = "Second text."`)).Has("1 changed").Lacks("known after apply")
-	ws.API.Get("/blocks/"+id).Is("description", `""`).Is("limit", "100000").Is("read_only", "false").Holds("tags").Keys("metadata", "terraform_create_id")
+	ws.API.Get("/blocks/"+id).Is("description", `""`).Is("limit", "100000").Is("read_only", "true").Holds("tags").Keys("metadata", "terraform_create_id")
 	for _, holder := range []string{agent, conversation} {
 		ws.API.PromptHas(holder, "<terms>", "Second text.", "!First text.", "!The rules.")
 	}

@@ -1,7 +1,6 @@
 package base
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -22,9 +21,9 @@ func HolderNames(holders []client.Holder, counts func(client.Holder) bool) (name
 	return names
 }
 
-// StrippedFromOthers warns, in the plan of a destroy, of the agents that lose the object. It leaves out those that
+// lossWarning tells, in the plan of a destroy, of the agents that lose the object. It leaves out those that
 // Terraform has shown to be in this state. Terraform may show others later, so the warning does not say whose they are.
-func (d *Data) StrippedFromOthers(_ context.Context, noun, name, id string, holders []client.Holder) diag.Diagnostic {
+func (d *Data) lossWarning(noun, name, id string, holders []client.Holder) diag.Diagnostic {
 	names := HolderNames(holders, func(holder client.Holder) bool { return !d.Declared.accountsFor(holder.ID, id) })
 	if len(names) == 0 {
 		return nil

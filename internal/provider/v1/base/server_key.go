@@ -51,6 +51,31 @@ func (d *Data) CheckServerKey(ctx context.Context, embedding types.String) diag.
 	return Report.PlanError("read model provider", provider, err)
 }
 
+// CheckStoredEmbedding is CheckServerKey for a write to an archive or a folder. Those keep the address that they were
+// made with, after their model provider has moved or is deleted.
+func (d *Data) CheckStoredEmbedding(ctx context.Context, stored *client.Embedding) diag.Diagnostic {
+	handle := stored.HandleOrName()
+	name := client.EmbeddingProviderName(handle)
+	if refusal := d.CheckServerKey(ctx, types.StringValue(handle)); refusal != nil || name == "" {
+		return refusal
+	}
+	listed, err := d.Client.Embedding(ctx, handle)
+	if err == nil && listed.Endpoint == stored.Endpoint {
+		return nil
+	}
+	access := client.ProviderAccess{BaseURL: stored.Endpoint}
+	if provider, missing := d.Client.ModelProviderNamed(ctx, name); missing == nil {
+		access.SharesServerKey = provider.Access().SharesServerKey
+	} else if err == nil {
+		return nil // It is one of the server's own providers.
+	}
+	exposes, err := d.Client.ExposesServerKey(ctx, "", access)
+	if exposes {
+		return serverKeyRefusal(name, " An archive or a folder keeps the address that it was made with.")
+	}
+	return Report.PlanError("check the embedding", handle, err)
+}
+
 func (d *Data) exposesServerKey(ctx context.Context, name string) (bool, error) {
 	if planned, noted := d.Declared.Notes.Load(exposureNote(name)); noted {
 		return planned == true, nil

@@ -160,7 +160,7 @@ func (d *Data) PlanSuccession(ctx context.Context, h Held, req resource.ModifyPl
 	holders, err := d.findHolders(ctx, h, objectIDs, false)
 	diags.Append(Report.PlanError("find the agents that hold "+h.noun, name, err))
 	for _, part := range slices.Sorted(maps.Keys(holders)) {
-		diags.Append(d.StrippedFromOthers(ctx, noun, cmp.Or(part, name), objectIDs[part], holders[part]))
+		diags.Append(d.lossWarning(noun, cmp.Or(part, name), objectIDs[part], holders[part]))
 	}
 }
 

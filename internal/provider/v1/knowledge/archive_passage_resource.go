@@ -63,7 +63,7 @@ func (r *archivePassageResource) ModifyPlan(ctx context.Context, req resource.Mo
 	if id := kit.Attribute[types.String](ctx, req.Plan, "archive_id", &resp.Diagnostics); req.State.Raw.IsNull() && kit.IsSet(id) {
 		archive, err := r.Client.Archive(ctx, id.ValueString())
 		if resp.Diagnostics.Append(base.Report.PlanError("read archive", id.ValueString(), err)); err == nil {
-			resp.Diagnostics.Append(r.CheckServerKey(ctx, types.StringValue(archive.Embedding.HandleOrName())))
+			resp.Diagnostics.Append(r.CheckStoredEmbedding(ctx, archive.Embedding))
 		}
 	}
 }

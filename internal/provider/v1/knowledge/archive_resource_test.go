@@ -64,14 +64,13 @@ func TestAccArchiveNeverDisplacesAnAgentsOwn(t *testing.T) {
 	remember(ws.API, agent, "Learned before Terraform.")
 	own := ws.API.Get("/archives/?agent_id=" + agent).Text("0.id")
 
-	ws.ApplyFails(archiveConfig("notes", "deletion_protection = false")+fmt.Sprintf(`
+	ws.PlanFails(archiveConfig("notes", "deletion_protection = false")+fmt.Sprintf(`
 resource "letta_agent_archive_attachment" "link" {
   agent_id   = %q
   archive_id = letta_archive.notes.id
-}`, agent)).Has("Warning: The agent already has an archive", "Error: The agent already has an archive",
+}`, agent)).Has("Error: The agent already has an archive",
 		`to = letta_archive.<name> id = "`+own+`"`, `to = letta_agent_archive_attachment.<name> id = "`+agent+"/"+own+`"`)
 	ws.API.Get("/archives/?agent_id="+agent).Holds("id", own)
-	ws.Destroy()
 
 	adoptsAsItIs(ws, generatedImport("letta_archive.own", own)+generatedImport("letta_agent_archive_attachment.link", agent+"/"+own))
 	ws.Expect(1, "destroy", "-auto-approve").Has("Protected from deletion")

@@ -55,7 +55,7 @@ func (r *folderFileResource) checkEmbedding(ctx context.Context, folderID types.
 	if err != nil {
 		return base.Report.PlanError("read folder", folderID.ValueString(), err)
 	}
-	return r.CheckServerKey(ctx, types.StringValue(folder.Embedding.HandleOrName()))
+	return r.CheckStoredEmbedding(ctx, folder.Embedding)
 }
 
 // plannedDigest is unknown for content that only the apply will have.

@@ -118,9 +118,8 @@ func TestAccFolderSparesTheBlockOfASleeptimeAgent(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
 	agent := acctest.AgentConfig("agent", testEmbedding, "enable_sleeptime = true", `memory = { docs_UNIQ = { initial_value = "Learned text." } }`)
-	folders := folderConfig("docs") + strings.Replace(folderConfig("plain"), "3-small", "3-large", 1)
-	ws.Apply(agent + folders + acctest.AttachmentConfig("folder", "agent", "docs") + acctest.AttachmentConfig("folder", "agent", "plain")).
-		Has(`to work in the folder "plain_UNIQ"`).Lacks(`to work in the folder "docs_UNIQ"`)
+	folders := folderConfig("docs") + folderConfig("plain")
+	ws.Apply(agent + folders + acctest.AttachmentConfig("folder", "agent", "docs") + acctest.AttachmentConfig("folder", "agent", "plain"))
 	agentID, docs, plain := ws.ID("letta_agent.agent"), ws.ID("letta_folder.docs"), ws.ID("letta_folder.plain")
 
 	// A message would wake the companion, which is slow.

@@ -44,7 +44,9 @@ func (m modelProviderModel) fromAPI(provider *client.ModelProvider, handles clie
 	m.ID, m.Name, m.Type = types.StringValue(provider.ID), types.StringValue(provider.Name), types.StringValue(provider.Type)
 	m.APIVersion, m.Region = kit.NullIfEmpty(access.APIVersion), kit.NullIfEmpty(access.Region)
 	m.ModelHandles, m.EmbeddingHandles = kit.StringMap(handles.Models), kit.StringMap(handles.Embeddings)
-	m.ShareServerKey = types.BoolValue(access.SharesServerKey)
+	if m.ShareServerKey.ValueBool() != access.SharesServerKey {
+		m.ShareServerKey = types.BoolValue(access.SharesServerKey)
+	}
 	m.ModelsStale = types.BoolValue(m.ModelsStale.ValueBool())
 	return m
 }
@@ -59,7 +61,7 @@ func (m modelProviderModel) changesAccess(state modelProviderModel) bool {
 	return m.moves(state) || !m.APIVersion.Equal(state.APIVersion) || m.changesSharing(state)
 }
 
-// changesSharing takes the null of an earlier release's state for false.
+// changesSharing takes null for false.
 func (m modelProviderModel) changesSharing(state modelProviderModel) bool {
 	return m.ShareServerKey.IsUnknown() || m.ShareServerKey.ValueBool() != state.ShareServerKey.ValueBool()
 }

@@ -47,9 +47,12 @@ func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaReque
 				WriteOnly:           true,
 			},
 			"access_key_wo_version": kit.SecretVersionAttribute("access_key_wo"),
-			"share_server_key": kit.FlagAttribute("Let agents, archives and folders use this provider's embeddings although Letta then sends the " +
-				"**server's own** OpenAI key to its address. Without it they are refused, unless the server has no such key or sends it to the same address itself. " +
-				"A change needs `api_key_wo`."),
+			"share_server_key": schema.BoolAttribute{
+				MarkdownDescription: "Let agents, archives and folders use this provider's embeddings, although Letta then sends the **server's own** " +
+					"OpenAI key to its address. Without it they are refused, unless the server has no such key or sends it to the same address itself. " +
+					"A change needs `api_key_wo`. Defaults to false.",
+				Optional: true,
+			},
 			"models_version": schema.Int64Attribute{
 				MarkdownDescription: "Change this number to fetch the list of models again, after a release. " +
 					"When unset, it is fetched on create, and when `base_url` or `region` changes.",

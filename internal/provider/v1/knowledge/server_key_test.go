@@ -43,12 +43,12 @@ func TestAccTheServersKeyGoesOnlyWhereItIsShared(t *testing.T) {
 	const embedding = `embedding = letta_model_provider.proxy.embedding_handles["text-embedding-3-small"]`
 	provider := typedProviderConfig("proxy", "openai", gateway.URL)
 	archive := archiveConfig("notes", embedding) + passage("letta_archive.notes.id")
-	users := archive + strings.Replace(folderConfig("docs"), testEmbedding, embedding, 1)
-	refused(provider+users, 2)
+	users := archive + strings.Replace(folderConfig("docs"), testEmbedding, embedding, 1) + acctest.AgentConfig("agent", embedding)
+	refused(provider+users, 3)
 
 	ws.Write(provider)
 	ws.Expect(0, "apply", "-auto-approve")
-	refused(provider+users, 2)
+	refused(provider+users, 3)
 
 	// Another workspace writes to an archive and a folder that it does not manage.
 	const theirs = `{"name": "theirs_UNIQ", "embedding": "proxy_UNIQ/text-embedding-3-small"}`
@@ -64,4 +64,8 @@ func TestAccTheServersKeyGoesOnlyWhereItIsShared(t *testing.T) {
 		t.Fatal("the gateway did not see the key that was shared with it")
 	}
 	other.PlanChanges(writes)
+
+	// The archive and the folder keep the gateway's address, and the consent goes with the provider.
+	ws.API.Delete("/providers/" + ws.ID("letta_model_provider.proxy"))
+	other.PlanFails(writes).Has(base.ServerKeySummary, "keeps the address that it was made with")
 }
