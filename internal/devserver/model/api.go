@@ -16,6 +16,7 @@ import (
 type api struct {
 	mu       sync.Mutex
 	requests []Request
+	thoughts sync.Map // word -> *thought
 }
 
 // dialect is one of the chat APIs.
@@ -29,6 +30,8 @@ func (a *api) routes() http.Handler {
 	completions, responses := a.chat(dialect{parseCompletion, answerCompletion}), a.chat(dialect{parseResponse, answerResponse})
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /requests", a.list)
+	mux.HandleFunc("GET /thoughts/{word}/begun", a.awaitThought)
+	mux.HandleFunc("GET /thoughts/{word}/end", a.endThought)
 	for _, base := range []string{"/v1", served + "/v1", keyless + "/v1", azure + "/v1"} {
 		mux.HandleFunc("GET "+base+"/models", listModels)
 		mux.HandleFunc("POST "+base+"/embeddings", withKey(embed))
@@ -72,6 +75,7 @@ func (a *api) chat(d dialect) http.HandlerFunc {
 		a.mu.Unlock()
 
 		withKey(func(w http.ResponseWriter, _ *http.Request) {
+			a.think(r.Context(), request)
 			reply, err := decide(request)
 			if err != nil {
 				// Clients retry a 429 or a 5xx, but not a 400.

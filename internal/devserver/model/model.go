@@ -4,6 +4,8 @@
 //	call TOOL {"optional": "arguments"}   calls the tool, then answers with a text that quotes its result
 //	keep calling TOOL                     calls the tool at every step
 //	fail the model                        answers with HTTP 400
+//	think about WORD                      holds its answer back until EndThought, and then obeys the rest
+//	fill the context                      reports so many tokens that Letta compacts
 //
 // Anything else gets a short text. Like a real model, it calls only tools that it was offered.
 package model

@@ -49,11 +49,17 @@ func (r *Request) add(message Message) {
 }
 
 // inputTokens is a rough count, which keeps Letta's view of the context window plausible.
-func (r *Request) inputTokens() int { return len(r.Body) / bytesPerToken }
+func (r *Request) inputTokens() int {
+	if order, _ := lastOrder(r.Messages); strings.Contains(order, "fill the context") {
+		return fullContext
+	}
+	return len(r.Body) / bytesPerToken
+}
 
 const (
 	bytesPerToken = 4
 	outputTokens  = 10
+	fullContext   = 1_000_000
 )
 
 // content is a message's content, which every API takes as a string or as a list of parts.
