@@ -23,10 +23,8 @@ func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string)
 			return err
 		}
 		// Once the agent is gone, only a note brings a later run back for its blocks.
-		if len(ownBlocks) > 0 {
-			if err := c.NoteRecompile(ctx, id, []string{id}); err != nil {
-				return err
-			}
+		if err := c.Journal(id).Add(ctx, Work{WorkDeleteBlocks: ownBlocks}); err != nil {
+			return err
 		}
 		if err := c.deleteCompanionBlocks(ctx, live); err != nil {
 			return err
@@ -39,7 +37,7 @@ func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string)
 	if err := forEach(ownBlocks, func(block string) error { return c.deleteBlockUnlessHeld(ctx, block) }); err != nil {
 		return fmt.Errorf("the agent is deleted, but its blocks may remain (%s): %w", strings.Join(ownBlocks, ", "), err)
 	}
-	return c.ForgetRecompile(ctx, id)
+	return c.Journal(id).Finish(ctx)
 }
 
 func (c *Client) removeAgent(ctx context.Context, id string) error {

@@ -159,10 +159,7 @@ func (u *agentUpdate) rewriteBlock(ctx context.Context, id string, change api.Ch
 	if err := u.beforePromptChange(ctx); err != nil {
 		return err
 	}
-	err := u.client.changeBlock(ctx, id, change)
-	holders, failed := u.client.blockHolders(ctx, id)
-	u.stale = append(u.stale, holders...)
-	return cmp.Or(err, failed, u.reread(ctx))
+	return cmp.Or(u.journal.changeBlock(ctx, id, change), u.reread(ctx))
 }
 
 // memoryMarker is the same in every attempt to give an agent a block, so that one finds what another has left.

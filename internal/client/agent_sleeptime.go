@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -81,6 +82,11 @@ func (a *Agent) CompanionID() string {
 	return a.companions()[0]
 }
 
+// WithCompanions gives the IDs of the agent and its companions, which share its blocks.
+func (a *Agent) WithCompanions() []string {
+	return append([]string{a.ID}, a.companions()...)
+}
+
 func (a *Agent) companions() []string {
 	if !a.Group.isSleeptime() {
 		return nil
@@ -154,6 +160,39 @@ func (u *agentUpdate) stopSleeptime(ctx context.Context) error {
 		}
 	}
 	return u.patch(ctx, agentFields{EnableSleeptime: new(false)})
+}
+
+// withoutSleeptime runs a write with the agent's flag off, which leaves its companion and its memory as they are.
+// The caller holds the agent's lock.
+func (j *Journal) withoutSleeptime(ctx context.Context, agent *Agent, write func() error) error {
+	// Turning the flag on again would give such an agent a companion.
+	if agent.Group == nil && agent.Embedding != nil {
+		return fmt.Errorf("Letta would delete the block of %s that has the folder's name, because the agent has enable_sleeptime "+
+			"and no companion. Turn that flag off through the API, or rename the block or the folder", agent.ID)
+	}
+	if err := j.Add(ctx, Work{WorkResumeSleeptime: {agent.ID}}); err != nil {
+		return err
+	}
+	err := j.client.setSleeptimeFlag(ctx, agent.ID, false)
+	if err == nil {
+		err = write()
+	}
+	graceful, cancel := api.WithGrace(ctx)
+	defer cancel()
+	return cmp.Or(err, j.resumeSleeptime(graceful, agent.ID))
+}
+
+func (j *Journal) resumeSleeptime(ctx context.Context, agentID string) error {
+	if err := api.IgnoreNotFound(j.client.setSleeptimeFlag(ctx, agentID, true)); err != nil {
+		return fmt.Errorf("turning the sleeptime of %s on again: %w", agentID, err)
+	}
+	return j.Remove(ctx, Work{WorkResumeSleeptime: {agentID}})
+}
+
+func (c *Client) setSleeptimeFlag(ctx context.Context, agentID string, on bool) error {
+	defer c.agents.drop(agentID)
+	_, err := patchAgent.call(ctx, c, agentFields{EnableSleeptime: &on}, agentID)
+	return err
 }
 
 // deleteCompanionBlocks goes before the companion does: afterwards nothing leads to its block.

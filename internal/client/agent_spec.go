@@ -48,10 +48,8 @@ type AgentSpec struct {
 // AgentChange is an update of an agent. What its two sides agree on is neither written nor checked.
 type AgentChange struct {
 	api.Change[AgentSpec]
-	// Recompile asks for that even if nothing is written, for an update that was cut short.
-	Recompile bool
-	// Noted says that the caller has noted the recompile on the server, as one does for many agents at once.
-	Noted bool
+	// Journal is set by a caller that changes many agents, and then finishes them together.
+	Journal *Journal
 	// Listed may be a recent read of the agent. A change of the prompt alone then needs no other.
 	Listed *Agent
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 )
@@ -14,18 +15,21 @@ type agentUpdate struct {
 	model *modelTarget
 	// first is the agent before any write, and live the latest read.
 	first, live *Agent
-	// stale collects the agents to recompile once, at the end.
-	stale []string
-	// noted is set once a recompile is noted on the server, or when none need be.
-	noted bool
+	// journal collects the agents to confirm and recompile once, at the end.
+	journal *Journal
 }
 
 // UpdateAgent lays a change over the agent as it is now, and returns the agent. After an error, that
 // is the last one read, if any, and the same change carries on from there.
 func (c *Client) UpdateAgent(ctx context.Context, id string, change AgentChange) (*Agent, error) {
-	u := agentUpdate{client: c, from: change.From, to: change.To, noted: change.Noted}
-	if change.Recompile {
-		u.stale = []string{id}
+	u := agentUpdate{client: c, from: change.From, to: change.To, journal: change.Journal}
+	if u.journal == nil {
+		u.journal = c.Journal(id)
+		for _, entry := range u.to.Memory.Blocks {
+			if err := u.journal.reconfirmText(ctx, entry.ID, entry.BlockSpec); err != nil {
+				return nil, err
+			}
+		}
 	}
 	err := c.locks.Hold(ctx, id, func() (err error) {
 		if u.first = change.Listed; u.first == nil || !change.promptOnly() {
@@ -42,20 +46,14 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, change AgentChange)
 		}
 		return u.run(ctx)
 	})
-	if change.Noted {
-		return u.live, c.recompileAfter(ctx, err, u.stale...)
+	if change.Journal != nil {
+		return u.live, err
 	}
-	return u.live, c.finishAfter(ctx, err, id, u.stale)
+	return u.live, errors.Join(err, u.journal.Finish(ctx))
 }
 
 func (u *agentUpdate) beforePromptChange(ctx context.Context) error {
-	if !u.noted {
-		if err := u.client.NoteRecompile(ctx, u.live.ID, append([]string{u.live.ID}, u.live.companions()...)); err != nil {
-			return err
-		}
-	}
-	u.noted, u.stale = true, append(u.stale, u.live.ID)
-	return nil
+	return u.journal.Add(ctx, Work{WorkRecompile: u.live.WithCompanions()})
 }
 
 func (c AgentChange) promptOnly() bool {
@@ -97,7 +95,7 @@ func (u *agentUpdate) relink(ctx context.Context, relation *Relation, detach, at
 				return err
 			}
 		}
-		err := write(ctx, u.client, u.live, id)
+		err := write(ctx, u.client, u.journal, u.live, id)
 		u.client.agents.drop(u.live.ID)
 		// Reading after each link would make n links cost n reads of a growing agent.
 		if err == nil && (i == len(ids)-1 || (i == len(detach)-1 && relation.InPrompt)) {

@@ -120,7 +120,7 @@ func (c *Client) DeleteArchive(ctx context.Context, id string) error {
 	if err != nil {
 		return api.IgnoreNotFound(err)
 	}
-	return c.changingPrompts(ctx, id, func() ([]string, error) { return c.ArchiveHolderIDs(ctx, id) }, func() error { return c.removeArchive(ctx, id) })
+	return c.Journal(id).changingPrompts(ctx, func() ([]string, error) { return c.ArchiveHolderIDs(ctx, id) }, func() error { return c.removeArchive(ctx, id) })
 }
 
 func (c *Client) removeArchive(ctx context.Context, id string) error {

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
@@ -161,11 +162,41 @@ func (c *Client) findCreatedBlock(ctx context.Context, key string) (*Block, erro
 // UpdateBlock changes a block, and the prompts of the agents that hold it. Letta recompiles an agent
 // by itself, hiding any failure, and not its conversations.
 func (c *Client) UpdateBlock(ctx context.Context, id string, change api.Change[BlockSpec]) error {
-	write := func() error { return c.changeBlock(ctx, id, change) }
+	journal := c.Journal(id)
+	if err := journal.reconfirmText(ctx, id, change.To); err != nil {
+		return err
+	}
+	return errors.Join(journal.changeBlock(ctx, id, change), journal.Finish(ctx))
+}
+
+// changeBlock writes a change, and leaves its confirmation and its recompiles to Finish.
+func (j *Journal) changeBlock(ctx context.Context, id string, change api.Change[BlockSpec]) error {
+	write := func() error {
+		_, err := j.client.changeBlock(ctx, id, change)
+		return err
+	}
 	if !change.To.changesPrompt(change.From) {
 		return write()
 	}
-	return c.changingPrompts(ctx, id, func() ([]string, error) { return c.blockHolders(ctx, id) }, write)
+	holders, err := j.noteHolders(ctx, func() ([]string, error) { return j.client.blockHolders(ctx, id) }, write)
+	if to := change.To; err == nil && to.Value != nil && !api.Same(to.Value, change.From.Value) {
+		j.confirmText(id, writtenText{BlockSpec{Value: to.Value, Guard: to.Guard}, holders})
+	}
+	return err
+}
+
+// reconfirmText watches a text that an earlier apply may have written without confirming it. It is for read-only
+// blocks alone: in any other, a text that differs may be what an agent has learned since.
+func (j *Journal) reconfirmText(ctx context.Context, id string, spec BlockSpec) error {
+	pending, err := j.Pending(ctx)
+	if len(pending[WorkRecompile]) == 0 || id == "" || spec.Value == nil || !spec.ReadOnly {
+		return err
+	}
+	live, err := j.client.blocks.fresh(ctx, id)
+	if err == nil && live.Value == *spec.Value {
+		j.confirmText(id, writtenText{BlockSpec{Value: spec.Value}, pending[WorkRecompile]})
+	}
+	return api.IgnoreNotFound(err)
 }
 
 func (s BlockSpec) changesPrompt(from BlockSpec) bool {
@@ -173,9 +204,13 @@ func (s BlockSpec) changesPrompt(from BlockSpec) bool {
 		(s.Value != nil && !api.Same(s.Value, from.Value)) || (s.Description != nil && !api.Same(s.Description, from.Description))
 }
 
-func (c *Client) changeBlock(ctx context.Context, id string, change api.Change[BlockSpec]) error {
-	return c.locks.Hold(ctx, id, func() error {
+// changeBlock reports whether it sent a write.
+func (c *Client) changeBlock(ctx context.Context, id string, change api.Change[BlockSpec]) (written bool, err error) {
+	err = c.locks.Hold(ctx, id, func() error {
 		live, err := c.blocks.fresh(ctx, id)
+		if err == nil && !live.ReadOnly && change.To.patchBody(change.From, live).Label != nil {
+			live, err = c.blockWhenIdle(ctx, id)
+		}
 		if err != nil {
 			return err
 		}
@@ -189,12 +224,26 @@ func (c *Client) changeBlock(ctx context.Context, id string, change api.Change[B
 			}
 		}
 		defer c.blockWritten(id)
+		written = true
 		_, err = patchBlock.call(ctx, c, patch, id)
 		if patch.Label != nil && hasStatus(err, http.StatusConflict) && !api.MayHaveActed(err) {
 			return ErrLabelHeld
 		}
 		return err
 	})
+	return written, err
+}
+
+// blockWhenIdle comes before a rename, after which a turn in flight would lose what it writes to the old label.
+func (c *Client) blockWhenIdle(ctx context.Context, id string) (*Block, error) {
+	holders, err := c.blockHolders(ctx, id)
+	if err == nil {
+		err = c.awaitIdle(ctx, holders)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the block keeps its label, since a turn in flight would lose what it writes there: %w", err)
+	}
+	return c.blocks.fresh(ctx, id)
 }
 
 // DeleteBlock deletes a block, and takes it out of the prompts of the agents that held it.
@@ -203,7 +252,7 @@ func (c *Client) DeleteBlock(ctx context.Context, id string) error {
 	if err != nil {
 		return api.IgnoreNotFound(err)
 	}
-	return c.changingPrompts(ctx, id, func() ([]string, error) { return c.blockHolders(ctx, id) }, func() error { return c.removeBlock(ctx, id) })
+	return c.Journal(id).changingPrompts(ctx, func() ([]string, error) { return c.blockHolders(ctx, id) }, func() error { return c.removeBlock(ctx, id) })
 }
 
 func (c *Client) deleteBlockUnlessHeld(ctx context.Context, id string) error {

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-letta/internal/api"
 
 	"github.com/hashicorp/go-cleanhttp"
+	"golang.org/x/sync/semaphore"
 )
 
 // Config says where the server is and how to reach it.
@@ -33,6 +34,8 @@ type Client struct {
 	locks api.Locks
 	// These hold the agents whose prompt, or whose approval rules, must be seen to.
 	recompilesDue, gateChecksDue sync.Map
+	recompiling                  *semaphore.Weighted
+	journals                     sync.Map // key -> *Journal
 
 	agents *sharedReads[*Agent]
 	tools  *sharedReads[*Tool]
@@ -45,7 +48,7 @@ type Client struct {
 	passages   sync.Map // archive ID -> passageScan
 	mcpTools   memo[[]*mcpTool]
 
-	notes        memo[[]*Block]
+	earlierNotes memo[[]*Block]
 	version      memo[string]
 	versionCheck sync.Once
 	tooOld       error
@@ -73,6 +76,7 @@ func New(config Config) *Client {
 	transport.IdleConnTimeout = 3 * time.Second
 
 	c := &Client{config: config, retrier: config.Retrier(), http: api.WithoutRedirects(wholeAnswers{transport, config.Timeout})}
+	c.recompiling = semaphore.NewWeighted(recompilesAtOnce)
 	c.agents = newSharedReads(c.fetchAgent, c.agentPages(nil))
 	c.tools = newSharedReads(c.fetchTool, c.toolPages(url.Values{"tool_types": {toolTypeCustom, toolTypeMCP}}))
 	c.blocks = newSharedReads(c.fetchBlock, c.blockPages(nil))

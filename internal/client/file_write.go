@@ -104,7 +104,7 @@ func (c *Client) DeleteFile(ctx context.Context, folderID, name, fileID string) 
 	})
 }
 
-// FileKey names a file across its uploads. It is the key of its recompile.
+// FileKey names a file across its uploads. It is the key of its journal.
 func FileKey(folderID, name string) string { return folderID + "/" + name }
 
 // waitForSiblings is the longest that a written file waits for the folder's other writes to end.
@@ -119,7 +119,7 @@ func (c *Client) writeFiles(ctx context.Context, folderID, name string, write fu
 		return ids, err
 	}
 	// The recompile needs the agents' locks, which an attach holds while it waits for the writers to end.
-	return c.changingPrompts(ctx, key, holders, func() error {
+	return c.Journal(key).changingPrompts(ctx, holders, func() error {
 		err := c.locks.Hold(ctx, "file "+key, func() error {
 			return files.holding(ctx, 1, func() error {
 				live, err := c.FilesNamed(ctx, folderID, name)

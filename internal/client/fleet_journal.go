@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -17,8 +16,8 @@ type fleetJournal struct {
 }
 
 func (c *Client) fleetJournal(ctx context.Context, fleetID string) (fleetJournal, error) {
-	_, words, err := c.notesNow(ctx, fleetID)
-	return parseJournal(words), err
+	pending, err := c.Journal(fleetID).Pending(ctx)
+	return parseJournal(slices.Concat(pending[WorkRecompile], pending[WorkDetach])), err
 }
 
 func parseJournal(words []string) fleetJournal {
@@ -33,22 +32,15 @@ func parseJournal(words []string) fleetJournal {
 	return journal
 }
 
-func (j fleetJournal) words() []string {
-	words := slices.Collect(maps.Keys(j.stale))
-	for _, link := range j.links {
-		words = append(words, string(link))
+// saveLinks makes these the links that the fleet has yet to detach.
+func (c *Client) saveLinks(ctx context.Context, fleetID string, links []Part) error {
+	journal, work := c.Journal(fleetID), Work{}
+	for _, link := range links {
+		work[WorkDetach] = append(work[WorkDetach], string(link))
 	}
-	return slices.Compact(slices.Sorted(slices.Values(words)))
-}
-
-// saveJournal writes the new note before it deletes the old ones. An empty journal leaves none.
-func (c *Client) saveJournal(ctx context.Context, fleetID string, journal fleetJournal) error {
-	notes, noted, err := c.notesNow(ctx, fleetID)
-	if err != nil || slices.Equal(noted, journal.words()) {
+	if err := journal.Add(ctx, work); err != nil {
 		return err
 	}
-	if err := c.NoteRecompile(ctx, fleetID, journal.words()); err != nil {
-		return err
-	}
-	return c.deleteNotes(ctx, notes)
+	pending, _ := journal.Pending(ctx)
+	return journal.Remove(ctx, Work{WorkDetach: pending[WorkDetach]}.minus(work))
 }

@@ -97,10 +97,13 @@ func (r *rollout) begin(ctx context.Context) error {
 		return err
 	}
 	r.journal.links = slices.Concat(r.retired, api.Without(r.To.Member.links(), r.From.Member.links()))
-	return r.client.saveJournal(ctx, r.ID, r.journal)
+	return r.client.saveLinks(ctx, r.ID, r.journal.links)
 }
 
 func (r *rollout) end(ctx context.Context, stopped error) error {
+	if stopped == nil {
+		stopped = r.client.Journal(r.ID).Finish(ctx)
+	}
 	if stopped == nil && len(r.outcome.Failures) == 0 {
 		// Retired links are kept for the members still to be reached. A new fleet's ID is about to change.
 		if r.journal.links = nil; r.To.Percent < Everyone && r.From.MatchTags != nil {
@@ -109,7 +112,7 @@ func (r *rollout) end(ctx context.Context, stopped error) error {
 	}
 	graceful, cancel := api.WithGrace(ctx)
 	defer cancel()
-	r.outcome.Stopped = cmp.Or(stopped, r.client.saveJournal(graceful, r.ID, r.journal))
+	r.outcome.Stopped = cmp.Or(stopped, r.client.saveLinks(graceful, r.ID, r.journal.links))
 	if r.outcome.Stopped == nil && len(r.outcome.Failures) == 0 {
 		return nil
 	}
@@ -123,11 +126,11 @@ func (r *rollout) runBatch(ctx context.Context) error {
 	if r.batch = nil; len(batch) == 0 {
 		return nil
 	}
-	noted := parseJournal(r.journal.words())
+	journal, noted := r.client.Journal(r.ID), Work{}
 	for _, member := range batch {
-		noted.stale[member.ID] = true
+		noted[WorkRecompile] = append(noted[WorkRecompile], member.WithCompanions()...)
 	}
-	if err := r.client.saveJournal(ctx, r.ID, noted); err != nil {
+	if err := journal.Add(ctx, noted); err != nil {
 		return err
 	}
 	graceful, cancel := api.WithGrace(ctx)
@@ -143,6 +146,8 @@ func (r *rollout) runBatch(ctx context.Context) error {
 		})
 	}
 	err := group.Wait()
+	// The agents that fail here stay noted, and the end of the rollout tries them again.
+	_ = journal.FinishIdle(graceful)
 	tflog.Info(ctx, "Rolling out to a fleet", map[string]any{
 		"match_tags": r.To.MatchTags, "listed": r.listed, "changed": r.outcome.Changed, "failed": len(r.outcome.Failures),
 	})
@@ -154,22 +159,17 @@ func (r *rollout) update(ctx context.Context, member dueMember) error {
 	// The client would keep every member that it has read.
 	defer c.agents.drop(member.ID)
 	change := AgentChange{
-		Change:    changeOf(r.To.Member, member.holdings(r.retired), member.due),
-		Recompile: slices.Contains(member.due, PartRecompile), Noted: true, Listed: member.Agent,
+		Change:  changeOf(r.To.Member, member.holdings(r.retired), member.due),
+		Journal: c.Journal(r.ID), Listed: member.Agent,
 	}
-	blocksChange := change.To.BlockIDs != nil || change.To.Memory.Blocks != nil
 	var err error
 	// A label must be free before a block is made for it, or the shared block that has it would be adopted.
 	if len(change.From.BlockIDs) > 0 && change.To.Memory.Blocks != nil {
 		release := api.Change[AgentSpec]{From: AgentSpec{BlockIDs: change.From.BlockIDs}, To: AgentSpec{BlockIDs: []string{}}}
-		_, err = c.UpdateAgent(ctx, member.ID, AgentChange{Change: release, Recompile: change.Recompile, Noted: true})
+		_, err = c.UpdateAgent(ctx, member.ID, AgentChange{Change: release, Journal: change.Journal})
 	}
 	if err == nil {
 		_, err = c.UpdateAgent(ctx, member.ID, change)
-	}
-	// A companion shares the member's blocks.
-	if blocksChange || change.Recompile {
-		err = c.recompileAfter(ctx, err, member.companions()...)
 	}
 	if err != nil {
 		// Letta has several answers to a write to an agent that has just been deleted.
@@ -183,9 +183,6 @@ func (r *rollout) update(ctx context.Context, member dueMember) error {
 func (r *rollout) record(member dueMember, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if delete(r.journal.stale, member.ID); errors.As(err, new(*api.StalePromptError)) {
-		r.journal.stale[member.ID] = true
-	}
 	switch {
 	case err == nil:
 		r.outcome.Changed++

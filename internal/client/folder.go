@@ -120,7 +120,7 @@ func (c *Client) UpdateFolder(ctx context.Context, id string, change api.Change[
 	write := func() error { return c.locks.Hold(ctx, id, func() error { return c.changeFolder(ctx, id, change) }) }
 	switch {
 	case from.Name != to.Name || from.Description != to.Description || from.Instructions != to.Instructions:
-		return c.changingPrompts(ctx, id, func() ([]string, error) { return c.folderHolderIDs(ctx, id) }, write)
+		return c.Journal(id).changingPrompts(ctx, func() ([]string, error) { return c.folderHolderIDs(ctx, id) }, write)
 	case !maps.Equal(from.Metadata, to.Metadata):
 		return write()
 	}
@@ -169,7 +169,7 @@ func (c *Client) DeleteFolder(ctx context.Context, id string, withFiles bool) er
 	if err := guard(); api.IgnoreNotFound(err) != nil {
 		return err
 	}
-	return c.changingPrompts(ctx, id, func() ([]string, error) { return c.folderHolderIDs(ctx, id) }, func() error {
+	return c.Journal(id).changingPrompts(ctx, func() ([]string, error) { return c.folderHolderIDs(ctx, id) }, func() error {
 		defer c.folderWritten(id)
 		if err := c.detachFolderEverywhere(ctx, id); err != nil {
 			return api.IgnoreNotFound(err)
@@ -192,7 +192,9 @@ func (c *Client) detachFolderEverywhere(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return forEach(holders, func(agentID string) error { return api.IgnoreNotFound(c.changeLink(ctx, Folders, agentID, id, false)) })
+	return forEach(holders, func(agentID string) error {
+		return api.IgnoreNotFound(c.changeLink(ctx, c.Journal(id), Folders, agentID, id, false))
+	})
 }
 
 func (c *Client) checkFolderEmpty(ctx context.Context, id string) error {

@@ -33,7 +33,7 @@ func blockedByOldLinks(err error) bool {
 
 // reattachFolder renews the files that it can, byte for byte, and attaches again. The caller keeps
 // the folder still.
-func (c *Client) reattachFolder(ctx context.Context, agent *Agent, folderID string) error {
+func (c *Client) reattachFolder(ctx context.Context, j *Journal, agent *Agent, folderID string) error {
 	byName, err := c.filesByName(ctx, folderID)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (c *Client) reattachFolder(ctx context.Context, agent *Agent, folderID stri
 	if err != nil {
 		return fmt.Errorf("uploading the folder's files again, so that the agent can have them back: %w", err)
 	}
-	if err = c.linkFolder(ctx, agent, folderID); !blockedByOldLinks(err) {
+	if err = c.linkFolder(ctx, j, agent, folderID); !blockedByOldLinks(err) {
 		return err
 	}
 	var left []string

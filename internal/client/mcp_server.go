@@ -187,8 +187,14 @@ func (c *Client) UpdateMCPServer(ctx context.Context, id string, change api.Chan
 		return tools, c.setMCPConnection(ctx, id, spec.Type, spec.connection())
 	}
 	err = c.withFreeMCPToolNames(ctx, tools.Skipped, func() error {
-		tools, err = c.fetchMCPTools(ctx, id, spec, wanted)
-		return err
+		journal := c.Journal(id)
+		if err := journal.Add(ctx, Work{WorkFetchTools: {id}}); err != nil {
+			return err
+		}
+		if tools, err = c.fetchMCPTools(ctx, id, spec, wanted); err != nil {
+			return err
+		}
+		return journal.Clear(ctx, WorkFetchTools)
 	})
 	return tools, err
 }

@@ -172,6 +172,11 @@ func (c *Client) SetModelProviderAccess(ctx context.Context, id string, change a
 		if err := c.checkProviderKey(ctx, live.Type, access); err != nil {
 			return err
 		}
+		if former := live.Access(); access.BaseURL != former.BaseURL || access.Region != former.Region {
+			if err := c.Journal(id).Add(ctx, Work{WorkReaddress: {former.BaseURL}}); err != nil {
+				return err
+			}
+		}
 		if access.SharesServerKey != live.sharesServerKey() {
 			access.Region = keepsKeyMarker
 			if access.SharesServerKey {

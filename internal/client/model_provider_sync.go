@@ -68,8 +68,15 @@ func (c *Client) usableHandles(ctx context.Context, provider *ModelProvider) (Pr
 }
 
 // SyncModelProvider fetches a provider's models again, and brings the agents that are at one of its
-// former addresses to the present one. stranded names those whose model is no longer offered.
+// former addresses to the present one. Those are the addresses in its journal, and any that the caller knows of.
+// stranded names the agents whose model is no longer offered.
 func (c *Client) SyncModelProvider(ctx context.Context, id string, former []string) (handles ProviderHandles, stranded string, err error) {
+	journal := c.Journal(id)
+	pending, err := journal.Pending(ctx)
+	if err != nil {
+		return handles, "", err
+	}
+	former = slices.Concat(former, pending[WorkReaddress])
 	c.providers.drop()
 	before, err := c.ModelProvider(ctx, id)
 	if err != nil {
@@ -108,7 +115,7 @@ func (c *Client) SyncModelProvider(ctx context.Context, id string, former []stri
 			return handles, "", fmt.Errorf("bringing the agent %s to the new address: %w", agent.ID, err)
 		}
 	}
-	return handles, agentNames(left), nil
+	return handles, agentNames(left), journal.Clear(ctx, WorkReaddress)
 }
 
 // readdress renews an agent's copies of its models' address, which date from when it got the models. An agent whose

@@ -219,7 +219,7 @@ func (c *Client) DeletePassage(ctx context.Context, archiveID, id string) error 
 	if err != nil {
 		return api.IgnoreNotFound(err)
 	}
-	return c.changingPrompts(ctx, id, func() ([]string, error) { return c.ArchiveHolderIDs(ctx, archiveID) }, func() error {
+	return c.Journal(id).changingPrompts(ctx, func() ([]string, error) { return c.ArchiveHolderIDs(ctx, archiveID) }, func() error {
 		defer c.passages.Delete(archiveID)
 		_, err := deletePassage.call(ctx, c, none{}, archiveID, id)
 		return api.IgnoreNotFound(err)

@@ -1,14 +1,15 @@
 package client
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"sync"
 
 	"terraform-provider-letta/internal/api"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Letta compiles an agent's prompt once, and each conversation keeps a copy. After a change to the
@@ -27,35 +28,41 @@ type reference struct {
 
 func (r reference) ObjectID() string { return r.ID }
 
-// Recompile rebuilds the prompts of agents and their conversations. Any error is a *StalePromptError.
+// recompilesAtOnce bounds the whole run's recompiles. It is as many as Terraform works on resources.
+const recompilesAtOnce = 10
+
+// Recompile follows a write that needs no note, because the next apply would repeat it. It waits for the agents'
+// turns in flight, and rebuilds their prompts and those of their conversations. Any error holds an *api.StalePromptError.
 func (c *Client) Recompile(ctx context.Context, agentIDs ...string) error {
-	var mu sync.Mutex
-	var stale []string
-	err := forEach(slices.Compact(slices.Sorted(slices.Values(agentIDs))), func(id string) error {
-		err := c.joined(ctx, &c.recompilesDue, id, func() error { return api.IgnoreNotFound(c.recompile(ctx, id)) })
-		if err != nil {
-			mu.Lock()
-			defer mu.Unlock()
-			stale = append(stale, id)
-		}
-		return err
-	})
-	if err != nil {
-		return &api.StalePromptError{AgentIDs: stale, Err: err}
-	}
-	return nil
+	journal := c.unstoredJournal()
+	return cmp.Or(journal.Add(ctx, Work{WorkRecompile: agentIDs}), journal.Finish(ctx))
 }
 
-// recompileAfter follows a write that may have taken effect even if it failed.
-func (c *Client) recompileAfter(ctx context.Context, writeErr error, agentIDs ...string) error {
-	staleErr := c.Recompile(ctx, agentIDs...)
-	if staleErr == nil {
-		return writeErr
+// recompileAll tries every agent, and gives those that failed, with the first error.
+func (c *Client) recompileAll(ctx context.Context, agentIDs []string) (stale []string, err error) {
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(recompilesAtOnce)
+	for _, id := range agentIDs {
+		group.Go(func() error {
+			err := c.joined(ctx, &c.recompilesDue, id, func() error { return api.IgnoreNotFound(c.recompile(ctx, id)) })
+			if err != nil {
+				mu.Lock()
+				defer mu.Unlock()
+				stale = append(stale, id)
+			}
+			return err
+		})
 	}
-	return errors.Join(writeErr, staleErr)
+	err = group.Wait()
+	return stale, err
 }
 
 func (c *Client) recompile(ctx context.Context, agentID string) error {
+	if err := c.recompiling.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer c.recompiling.Release(1)
 	if _, err := recompileAgent.call(ctx, c, none{}, agentID); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"terraform-provider-letta/internal/api"
@@ -14,7 +15,8 @@ type Relation struct {
 
 	held func(ctx context.Context, c *Client, agent *Agent) ([]string, error)
 	// attach and detach run under the agent's lock, on a fresh read. Both may be repeated.
-	attach, detach func(ctx context.Context, c *Client, agent *Agent, id string) error
+	// The journal is that of the resource that asks for the write.
+	attach, detach func(ctx context.Context, c *Client, j *Journal, agent *Agent, id string) error
 	// settle, if set, follows an attach or a detach of its own, and reads the agent if it must. Those
 	// two then get only the agent's ID, so that many links do not read a growing agent each.
 	settle func(ctx context.Context, c *Client, agentID, id string, attached bool) error
@@ -30,32 +32,33 @@ func (c *Client) Holds(ctx context.Context, relation *Relation, agentID, id stri
 	return slices.Contains(held, id), err
 }
 
-// Attach links an object to an agent.
+// Attach links an object to an agent. Its recompile needs no note: if the run dies, the next one attaches again.
 func (c *Client) Attach(ctx context.Context, relation *Relation, agentID, id string) error {
-	err := c.changeLink(ctx, relation, agentID, id, true)
+	err := c.changeLink(ctx, c.Journal(agentID+"/"+id), relation, agentID, id, true)
 	if relation.InPrompt && (err == nil || api.MayHaveActed(err)) {
-		return c.recompileAfter(ctx, err, agentID)
+		return errors.Join(err, c.Recompile(ctx, agentID))
 	}
 	return err
 }
 
 // Detach unlinks an object from an agent. It succeeds when there is no such link. The key of its
-// recompile is the two IDs, joined by a slash.
+// journal is the two IDs, joined by a slash.
 func (c *Client) Detach(ctx context.Context, relation *Relation, agentID, id string) error {
-	detach := func() error { return api.IgnoreNotFound(c.changeLink(ctx, relation, agentID, id, false)) }
+	journal := c.Journal(agentID + "/" + id)
+	detach := func() error { return api.IgnoreNotFound(c.changeLink(ctx, journal, relation, agentID, id, false)) }
 	if !relation.InPrompt {
 		return detach()
 	}
-	return c.changingPrompts(ctx, agentID+"/"+id, func() ([]string, error) { return []string{agentID}, nil }, detach)
+	return journal.changingPrompts(ctx, func() ([]string, error) { return []string{agentID}, nil }, detach)
 }
 
-func (c *Client) changeLink(ctx context.Context, relation *Relation, agentID, id string, attach bool) error {
+func (c *Client) changeLink(ctx context.Context, j *Journal, relation *Relation, agentID, id string, attach bool) error {
 	write := func(live *Agent) error {
 		defer c.agents.drop(agentID)
 		if attach {
-			return relation.attach(ctx, c, live, id)
+			return relation.attach(ctx, c, j, live, id)
 		}
-		return relation.detach(ctx, c, live, id)
+		return relation.detach(ctx, c, j, live, id)
 	}
 	if relation.settle == nil {
 		return c.writeAgent(ctx, agentID, write)

@@ -21,11 +21,11 @@ var Archives = &Relation{
 		return idsOf(archives), err
 	},
 	// Letta refuses a second archive, with a 409.
-	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	attach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		_, err := attachArchive.call(ctx, c, none{}, agent.ID, id)
 		return err
 	},
-	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	detach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		_, err := detachArchive.call(ctx, c, none{}, agent.ID, id)
 		return err
 	},

@@ -19,7 +19,7 @@ var Blocks = &Relation{
 	held: func(_ context.Context, _ *Client, agent *Agent) ([]string, error) {
 		return idsOf(agent.Blocks), nil
 	},
-	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	attach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		block, err := c.Block(ctx, id)
 		if err != nil {
 			return err
@@ -35,7 +35,7 @@ var Blocks = &Relation{
 	},
 	// Letta passes an attach on to the sleeptime companion, and not a detach. The companion would go
 	// on editing the block, and refuse the next one of that label.
-	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	detach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		for _, holder := range slices.Concat(agent.companions(), []string{agent.ID}) {
 			_, err := detachBlock.call(ctx, c, none{}, holder, id)
 			c.agents.drop(holder)

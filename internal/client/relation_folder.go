@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -21,36 +20,36 @@ var Folders = &Relation{
 	held: func(_ context.Context, _ *Client, agent *Agent) ([]string, error) {
 		return agent.FolderIDs(), nil
 	},
-	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	attach: func(ctx context.Context, c *Client, j *Journal, agent *Agent, id string) error {
 		return c.filesOf(id).whileStill(ctx, func() error {
-			err := c.linkFolder(ctx, agent, id)
+			err := c.linkFolder(ctx, j, agent, id)
 			if blockedByOldLinks(err) {
-				return c.reattachFolder(ctx, agent, id)
+				return c.reattachFolder(ctx, j, agent, id)
 			}
 			return err
 		})
 	},
-	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	detach: func(ctx context.Context, c *Client, j *Journal, agent *Agent, id string) error {
 		if !slices.Contains(agent.FolderIDs(), id) {
 			return nil
 		}
-		return c.filesOf(id).whileStill(ctx, func() error { return c.unlinkFolder(ctx, agent, id) })
+		return c.filesOf(id).whileStill(ctx, func() error { return c.unlinkFolder(ctx, j, agent, id) })
 	},
 }
 
 // linkFolder undoes an attach that Letta refuses half-way. No plan could see that its files are missing.
-func (c *Client) linkFolder(ctx context.Context, agent *Agent, id string) error {
+func (c *Client) linkFolder(ctx context.Context, j *Journal, agent *Agent, id string) error {
 	_, err := attachFolder.call(ctx, c, none{}, agent.ID, id)
 	if !hasStatus(err, http.StatusConflict) && !hasStatus(err, http.StatusInternalServerError) {
 		return err
 	}
-	if failed := c.unlinkFolder(ctx, agent, id); failed != nil {
+	if failed := c.unlinkFolder(ctx, j, agent, id); failed != nil {
 		return fmt.Errorf("%s; the folder may be linked without its files, as detaching it failed too: %w", err.Error(), failed)
 	}
 	return err
 }
 
-func (c *Client) unlinkFolder(ctx context.Context, agent *Agent, id string) error {
+func (c *Client) unlinkFolder(ctx context.Context, j *Journal, agent *Agent, id string) error {
 	detach := func() error {
 		_, err := detachFolder.call(ctx, c, none{}, agent.ID, id)
 		return api.IgnoreNotFound(err)
@@ -62,26 +61,9 @@ func (c *Client) unlinkFolder(ctx context.Context, agent *Agent, id string) erro
 	if err != nil {
 		return api.IgnoreNotFound(err)
 	}
-	return c.sparingBlock(ctx, agent, folder.Name, detach)
-}
-
-// sparingBlock hides a block during a folder's detach. Letta deletes a sleeptime agent's block whose
-// label is the folder's name, whoever wrote it and whoever else holds it.
-func (c *Client) sparingBlock(ctx context.Context, agent *Agent, label string, detach func() error) error {
-	block := agent.BlockByLabel(label)
-	if block == nil {
+	// Letta deletes a sleeptime agent's block whose label is the folder's name, whoever wrote it and whoever else holds it.
+	if agent.BlockByLabel(folder.Name) == nil {
 		return detach()
 	}
-	_, err := detachBlock.call(ctx, c, none{}, agent.ID, block.ID)
-	if err = api.IgnoreNotFound(err); err == nil {
-		err = detach()
-	}
-	graceful, cancel := api.WithGrace(ctx)
-	defer cancel()
-	if _, failed := attachBlock.call(graceful, c, none{}, agent.ID, block.ID); failed != nil {
-		// It is not wrapped: a detach takes ErrNotFound for success.
-		return errors.Join(err, fmt.Errorf("the block %s was set aside so that Letta would not delete it, and must be attached to %s again: %s",
-			block.ID, agent.ID, failed.Error()))
-	}
-	return err
+	return j.withoutSleeptime(ctx, agent, detach)
 }

@@ -19,11 +19,11 @@ var Tools = &Relation{
 		return idsOf(agent.Tools), nil
 	},
 	// Letta adds a missing approval rule, also for a tool that is attached already.
-	attach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	attach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		_, err := attachTool.call(ctx, c, none{}, agent.ID, id)
 		return err
 	},
-	detach: func(ctx context.Context, c *Client, agent *Agent, id string) error {
+	detach: func(ctx context.Context, c *Client, _ *Journal, agent *Agent, id string) error {
 		_, err := detachTool.call(ctx, c, none{}, agent.ID, id)
 		return api.IgnoreNotFound(err)
 	},

@@ -52,10 +52,6 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	name := kit.DisplayName(state.Name, state.ID)
 	r.Client.PrefetchModels(ctx)
 	agent, err := r.Client.Agent(ctx, state.ID.ValueString())
-	if errors.Is(err, api.ErrNotFound) {
-		// An agent that is gone has no prompt to recompile. It stays in the state only for a destroy that was cut short.
-		resp.Diagnostics.Append(kit.RememberStale(ctx, resp.Private, &resp.State, nil)...)
-	}
 	if r.ReadFailed(ctx, resp, "agent", name, err) {
 		if resp.State.Raw.IsNull() || (errors.Is(err, api.ErrNotFound) && state.DeletionProtection.ValueBool()) {
 			resp.Diagnostics.Append(memoryOf(state.Memory).keptWarning("If the agent " + name + " was deleted outside Terraform, a new one gets new blocks."))
@@ -73,7 +69,8 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	state.SandboxMismatch = types.BoolValue(len(state.ToolIDs.Elements()) > 0 &&
 		(r.SandboxMismatch(ctx, &resp.Diagnostics).ValueBool() || r.ModalMismatch(&resp.Diagnostics, agent.Tools...)))
 	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
-	r.RefreshRecompile(ctx, req, resp, rememberSeen(ctx, resp.Private, state, agent, &resp.Diagnostics))
+	rememberSeen(ctx, resp.Private, state, agent, &resp.Diagnostics)
+	r.RefreshWork(ctx, resp)
 }
 
 func (r *agentResource) refresh(ctx context.Context, state agentModel, agent *client.Agent) (agentModel, error) {
@@ -113,7 +110,7 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	record.complete(&change, config, state, dropsSecrets && config.Secrets.IsNull())
 
 	agent, err := r.Client.UpdateAgent(ctx, state.ID.ValueString(), client.AgentChange{Change: change})
-	if err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
+	if err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update agent", name, err))
 		return
 	}
@@ -140,6 +137,7 @@ func (r *agentResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		return
 	}
 	err := r.Client.DeleteAgent(ctx, state.ID.ValueString(), memoryOf(state.Memory).deletedWithAgent())
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete agent", state.Name.ValueString(), err))
 }
 

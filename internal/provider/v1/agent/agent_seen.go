@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"maps"
@@ -36,8 +35,7 @@ func seenOf(ctx context.Context, private kit.PrivateState) (seen *seenAgent) {
 	return seen
 }
 
-// rememberSeen reports whether what it stores differs from what was there.
-func rememberSeen(ctx context.Context, private kit.PrivateState, state agentModel, agent *client.Agent, diags *diag.Diagnostics) bool {
+func rememberSeen(ctx context.Context, private kit.PrivateState, state agentModel, agent *client.Agent, diags *diag.Diagnostics) {
 	unlessHeld := func(held types.Set, live []string) []string {
 		if !held.IsNull() {
 			return nil
@@ -54,10 +52,8 @@ func rememberSeen(ctx context.Context, private kit.PrivateState, state agentMode
 	if state.ToolRules.IsNull() {
 		seen.Rules = agent.OwnRules(nil)
 	}
-	prior, _ := private.GetKey(ctx, seenKey)
 	stored, _ := json.Marshal(seen)
 	diags.Append(private.SetKey(ctx, seenKey, stored)...)
-	return prior != nil && !bytes.Equal(prior, stored)
 }
 
 // complete gives a change's From side what is to be removed from the sets that become exact.

@@ -115,7 +115,7 @@ func (r *blockResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(block), &resp.State, resp.Identity)...)
-	r.RefreshRecompile(ctx, req, resp, false)
+	r.RefreshWork(ctx, resp)
 }
 
 func (r *blockResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -127,7 +127,7 @@ func (r *blockResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	change := api.Change[client.BlockSpec]{From: state.toAPI(), To: plan.toAPI()}
 	change.To.Guard = blockGuard(plan.changeFrom(state.blockText, state.DeletionProtection.ValueBool()), path.Empty())
 	err := r.Client.UpdateBlock(ctx, plan.ID.ValueString(), change)
-	if err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
+	if err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update block", plan.Label.ValueString(), err))
 		return
 	}
@@ -144,7 +144,7 @@ func (r *blockResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 		return
 	}
 	err := r.Client.DeleteBlock(ctx, state.ID.ValueString())
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete block", state.Label.ValueString(), err))
 }
 

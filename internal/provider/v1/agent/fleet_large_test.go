@@ -54,7 +54,7 @@ func (c *crowd) answer(w http.ResponseWriter, r *http.Request, _ http.Handler) b
 		limit, _ := strconv.Atoi(r.URL.Query().Get("limit"))
 		c.writePage(w, member, min(member+limit, len(c.stored)))
 	case !ofMember:
-		c.longestNote = max(c.longestNote, len(strings.Fields(body.Value)))
+		c.longestNote = max(c.longestNote, strings.Count(body.Value, crowdPrefix))
 		return false
 	case r.Method == http.MethodPatch:
 		c.stored[member] = body.System

@@ -26,6 +26,10 @@ func (d *Data) HandleAtPlan(at path.Path, handle string, err error) diag.Diagnos
 // explainAgent is Explain for what Letta cannot do with an agent and its blocks.
 func explainAgent(err error) (summary, nextStep string) {
 	switch {
+	case errors.As(err, new(*client.BusyError)):
+		return "Agents are in the middle of a turn", fmt.Sprintf("A turn works on the agent as it was when the turn began. Apply again, "+
+			"or raise request_timeout, which bounds the wait. A run that a crashed server has left active is ignored once it is %.0f minutes old.",
+			client.AbandonedTurnAge.Minutes())
 	case errors.Is(err, client.ErrSleeptimeNeedsEmbedding):
 		return "Sleeptime needs an embedding model", `Letta makes no companion without one. Set embedding, as in "openai/text-embedding-3-small".`
 	case errors.Is(err, client.ErrLabelHeld):

@@ -125,8 +125,10 @@ func (r *attachmentResource) attach(ctx context.Context, plan tfsdk.Plan, state 
 		state.Raw = plan.Raw
 		diags.Append(state.SetAttribute(ctx, path.Root("id"), l.String())...)
 		diags.Append(kit.CopyIdentity(ctx, state, identity)...)
+		if r.Relation.InPrompt {
+			err = r.FinishWork(ctx, private, state, diags, err)
+		}
 	}
-	err = r.FinishRecompiles(ctx, private, state, diags, err)
 	diags.Append(Report.APIError("attach "+r.Noun, l.ObjectID, err))
 }
 
@@ -151,7 +153,7 @@ func (r *attachmentResource) Read(ctx context.Context, req resource.ReadRequest,
 		}
 	}
 	if r.Relation.InPrompt {
-		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("recompile_pending"), kit.RecompilePending(ctx, resp.Private))...)
+		r.RefreshWork(ctx, resp)
 	}
 	resp.Diagnostics.Append(kit.CopyIdentity(ctx, resp.State, resp.Identity)...)
 }
@@ -159,6 +161,8 @@ func (r *attachmentResource) Read(ctx context.Context, req resource.ReadRequest,
 func (r *attachmentResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	l := r.link(ctx, req.State, &resp.Diagnostics)
 	err := r.Client.Detach(ctx, r.Relation, l.AgentID, l.ObjectID)
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	if r.Relation.InPrompt {
+		err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	}
 	resp.Diagnostics.Append(Report.APIError("detach "+r.Noun, l.ObjectID, err))
 }

@@ -1,5 +1,5 @@
 // Package base holds what the V1 server's subjects share: the run's data, the wording of errors, attachments,
-// recompiles and the checks of the sandbox.
+// unfinished work and the checks of the sandbox.
 package base
 
 import (

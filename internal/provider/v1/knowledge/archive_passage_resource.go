@@ -99,7 +99,7 @@ func (r *archivePassageResource) Read(ctx context.Context, req resource.ReadRequ
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(passage), &resp.State, resp.Identity)...)
-	r.RefreshRecompile(ctx, req, resp, false)
+	r.RefreshWork(ctx, resp)
 }
 
 // Update is reached only for a pending recompile.
@@ -108,7 +108,7 @@ func (r *archivePassageResource) Update(ctx context.Context, req resource.Update
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if err := r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, nil); err != nil {
+	if err := r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, nil); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update passage", plan.ID.ValueString(), err))
 		return
 	}
@@ -121,7 +121,7 @@ func (r *archivePassageResource) Delete(ctx context.Context, req resource.Delete
 		return
 	}
 	err := r.Client.DeletePassage(ctx, state.ArchiveID.ValueString(), state.ID.ValueString())
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete passage", state.ID.ValueString(), err))
 }
 

@@ -101,7 +101,7 @@ func (r *archiveResource) Read(ctx context.Context, req resource.ReadRequest, re
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(archive), &resp.State, resp.Identity)...)
-	r.RefreshRecompile(ctx, req, resp, false)
+	r.RefreshWork(ctx, resp)
 }
 
 func (r *archiveResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -111,7 +111,7 @@ func (r *archiveResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 	err := r.Client.UpdateArchive(ctx, plan.ID.ValueString(), api.Change[client.ArchiveSpec]{From: state.toAPI(), To: plan.toAPI()})
-	if err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
+	if err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update archive", plan.Name.ValueString(), err))
 		return
 	}
@@ -128,7 +128,7 @@ func (r *archiveResource) Delete(ctx context.Context, req resource.DeleteRequest
 		return
 	}
 	err := r.Client.DeleteArchive(ctx, state.ID.ValueString())
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete archive", state.Name.ValueString(), err))
 }
 

@@ -55,8 +55,7 @@ func (r *folderFileResource) Read(ctx context.Context, req resource.ReadRequest,
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
-	// A file that is imported after its create was killed shows no difference, so the notes are always read.
-	r.RefreshRecompile(ctx, req, resp, true)
+	r.RefreshWork(ctx, resp)
 }
 
 // refresh fetches content only for an upload that the state does not know: Letta never changes one.
@@ -94,7 +93,7 @@ func (r *folderFileResource) Update(ctx context.Context, req resource.UpdateRequ
 	if kit.IsSet(plan.FileID) || (err == nil && !resp.Diagnostics.HasError()) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("update file", plan.Name.ValueString(), err))
 }
 
@@ -104,7 +103,7 @@ func (r *folderFileResource) Delete(ctx context.Context, req resource.DeleteRequ
 		return
 	}
 	err := r.Client.DeleteFile(ctx, state.FolderID.ValueString(), state.Name.ValueString(), state.FileID.ValueString())
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete file", state.Name.ValueString(), err))
 }
 

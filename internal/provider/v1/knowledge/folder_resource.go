@@ -104,7 +104,7 @@ func (r *folderResource) Read(ctx context.Context, req resource.ReadRequest, res
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(folder), &resp.State, resp.Identity)...)
-	r.RefreshRecompile(ctx, req, resp, false)
+	r.RefreshWork(ctx, resp)
 }
 
 func (r *folderResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -114,7 +114,7 @@ func (r *folderResource) Update(ctx context.Context, req resource.UpdateRequest,
 		return
 	}
 	err := r.Client.UpdateFolder(ctx, plan.ID.ValueString(), api.Change[client.FolderSpec]{From: state.toAPI(), To: plan.toAPI()})
-	if err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
+	if err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update folder", plan.Name.ValueString(), err))
 		return
 	}
@@ -136,7 +136,7 @@ func (r *folderResource) Delete(ctx context.Context, req resource.DeleteRequest,
 				"To keep the folder and stop managing it, use a `removed` block with destroy = false."))
 		return
 	}
-	err = r.FinishRecompiles(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
+	err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	resp.Diagnostics.Append(base.Report.APIError("delete folder", state.Name.ValueString(), err))
 }
 

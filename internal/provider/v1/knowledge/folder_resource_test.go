@@ -125,8 +125,18 @@ func TestAccFolderSparesTheBlockOfASleeptimeAgent(t *testing.T) {
 	// A message would wake the companion, which is slow.
 	keepsTheBlock := func() {
 		t.Helper()
-		ws.API.Agent(agentID).Holds("sources").Where("blocks", "label", "docs_UNIQ").Is("value", `"Learned text."`)
+		ws.API.Agent(agentID).Is("enable_sleeptime", "true").Holds("sources").Where("blocks", "label", "docs_UNIQ").Is("value", `"Learned text."`)
 	}
+
+	// A kill in the middle of the detach leaves the block, and the next apply finishes, even with the edit reverted.
+	proxy, attached := ws.ThroughProxy(), agent+folders+acctest.AttachmentConfig("folder", "agent", "docs")+acctest.AttachmentConfig("folder", "agent", "plain")
+	unwatched := strings.Replace(attached, "enable_sleeptime = true", "enable_sleeptime = true\nlifecycle { ignore_changes = [enable_sleeptime] }", 1)
+	ws.Write(agent + folders + acctest.AttachmentConfig("folder", "agent", "plain"))
+	ws.KillAt(proxy, "/folders/detach/", "apply", "-auto-approve")
+	ws.API.Agent(agentID).Where("blocks", "label", "docs_UNIQ").Is("value", `"Learned text."`)
+	ws.Write(unwatched)
+	ws.Repair().Has("recompile_pending = true -> false")
+	ws.API.Agent(agentID).Is("enable_sleeptime", "true").Holds("sources.id", docs, plain)
 
 	ws.Apply(agent + folders)
 	keepsTheBlock()

@@ -102,7 +102,7 @@ func TestMCPServerModel(t *testing.T) {
 		"one more tool":              {state.fromAPI(&server, more).ToolsStale.ValueBool(), false},
 		"one that is not included":   {some.fromAPI(&server, more).ToolsStale.ValueBool(), true},
 		"a lost tool":                {state.fromAPI(&server, nil).ToolsStale.ValueBool(), true},
-		"another address":            {state.fromAPI(&moved, find).ToolsStale.ValueBool(), true},
+		"another address":            {state.fetchesTools(state.fromAPI(&moved, find)), true},
 		"a secret address stays out": {hidden.fromAPI(&moved, find), hidden},
 		"hiding it fetches nothing":  {hidden.fetchesTools(state), false},
 		"known IDs": {some.fetchedToolIDs(state), types.MapValueMust(types.StringType, map[string]attr.Value{

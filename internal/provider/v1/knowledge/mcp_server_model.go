@@ -101,8 +101,7 @@ func (m mcpServerModel) fromAPI(server *client.MCPServer, toolIDs map[string]str
 	}
 	stored, included := slices.Collect(maps.Keys(toolIDs)), kit.StringsOf(m.IncludeTools)
 	lost := api.Without(slices.Collect(maps.Keys(prior.ToolIDs.Elements())), stored)
-	// Another connection than the state's may be from an apply that died before it fetched the tools.
-	m.ToolsStale = types.BoolValue(!importing && (m.fetchesTools(prior) || len(lost) > 0 || (included != nil && len(api.Without(stored, included)) > 0)))
+	m.ToolsStale = types.BoolValue(!importing && (prior.ToolsStale.ValueBool() || len(lost) > 0 || (included != nil && len(api.Without(stored, included)) > 0)))
 	return m
 }
 

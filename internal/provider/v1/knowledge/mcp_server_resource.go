@@ -50,10 +50,17 @@ func (r *mcpServerResource) Read(ctx context.Context, req resource.ReadRequest, 
 	if err == nil {
 		toolIDs, err = r.Client.MCPToolIDs(ctx, server.ID)
 	}
+	var pending client.Work
+	if err == nil {
+		pending, err = r.Client.Journal(server.ID).Pending(ctx)
+	}
 	if base.Report.ReadFailed(ctx, resp, "MCP server", kit.DisplayName(state.Name, state.ID), err) {
 		return
 	}
-	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(server, toolIDs), &resp.State, resp.Identity)...)
+	if state = state.fromAPI(server, toolIDs); len(pending[client.WorkFetchTools]) > 0 {
+		state.ToolsStale = types.BoolValue(true)
+	}
+	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
 }
 
 func (r *mcpServerResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -88,7 +95,11 @@ func (r *mcpServerResource) Delete(ctx context.Context, req resource.DeleteReque
 	if r.RecordHolders(ctx, base.HeldMCPServer, req, resp); resp.Diagnostics.HasError() {
 		return
 	}
-	resp.Diagnostics.Append(base.Report.APIError("delete MCP server", state.Name.ValueString(), r.Client.DeleteMCPServer(ctx, state.ID.ValueString())))
+	err := r.Client.DeleteMCPServer(ctx, state.ID.ValueString())
+	if err == nil {
+		err = r.Client.Journal(state.ID.ValueString()).Clear(ctx, client.WorkFetchTools)
+	}
+	resp.Diagnostics.Append(base.Report.APIError("delete MCP server", state.Name.ValueString(), err))
 }
 
 func (r *mcpServerResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

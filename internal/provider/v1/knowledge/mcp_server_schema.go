@@ -99,7 +99,7 @@ func (r *mcpServerResource) Schema(_ context.Context, _ resource.SchemaRequest, 
 				ElementType:         types.StringType,
 				Computed:            true,
 			},
-			"tools_stale": kit.FaultAttribute("True when the stored tools may not be the offered ones: a tool or the connection was changed outside Terraform, " +
+			"tools_stale": kit.FaultAttribute("True when the stored tools may not be the offered ones: a tool was changed outside Terraform, " +
 				"or an apply did not finish. The next apply fetches the tools."),
 			"secrets_revision": kit.SecretsRevisionAttribute(),
 		},

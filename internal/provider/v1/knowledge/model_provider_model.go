@@ -47,7 +47,7 @@ func (m modelProviderModel) fromAPI(provider *client.ModelProvider, handles clie
 	if m.ShareServerKey.ValueBool() != access.SharesServerKey {
 		m.ShareServerKey = types.BoolValue(access.SharesServerKey)
 	}
-	m.ModelsStale = types.BoolValue(m.ModelsStale.ValueBool())
+	m.ModelsStale = types.BoolValue(false)
 	return m
 }
 

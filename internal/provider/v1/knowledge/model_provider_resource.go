@@ -51,27 +51,25 @@ func (r *modelProviderResource) Read(ctx context.Context, req resource.ReadReque
 	if err == nil {
 		handles, err = r.Client.HandlesOf(ctx, provider.Name)
 	}
+	var pending client.Work
+	if err == nil {
+		pending, err = r.Client.Journal(provider.ID).Pending(ctx)
+	}
 	if base.Report.ReadFailed(ctx, resp, "model provider", kit.DisplayName(state.Name, state.ID), err) {
 		return
 	}
-	live := state.fromAPI(provider, handles)
-	// An apply may have stored a new address, and died before the agents followed.
-	if !state.Name.IsNull() && live.moves(state) {
-		live.ModelsStale = types.BoolValue(true)
-		former, _ := json.Marshal(formerAddresses(ctx, req.Private, state))
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, formerAddressesKey, former)...)
-	}
-	resp.Diagnostics.Append(kit.Save(ctx, live, &resp.State, resp.Identity)...)
+	state = state.fromAPI(provider, handles)
+	state.ModelsStale = types.BoolValue(len(pending[client.WorkReaddress]) > 0 || kit.HasMarker(ctx, req.Private, releasedAddressesKey))
+	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
 }
 
-// formerAddressesKey lists, in private state, the addresses that the provider's agents may still have.
-const formerAddressesKey = "former_addresses"
+// releasedAddressesKey is where version 0.2.0 listed, in private state, the addresses that the provider's agents may still have.
+const releasedAddressesKey = "former_addresses"
 
-func formerAddresses(ctx context.Context, private kit.PrivateState, state modelProviderModel) []string {
-	var addresses []string
-	stored, _ := private.GetKey(ctx, formerAddressesKey)
+func releasedAddresses(ctx context.Context, private kit.PrivateState) (addresses []string) {
+	stored, _ := private.GetKey(ctx, releasedAddressesKey)
 	_ = json.Unmarshal(stored, &addresses)
-	return append(addresses, state.BaseURL.ValueString())
+	return addresses
 }
 
 func (r *modelProviderResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -89,13 +87,13 @@ func (r *modelProviderResource) Update(ctx context.Context, req resource.UpdateR
 		err = r.Client.SetModelProviderAccess(ctx, state.ID.ValueString(), change)
 	}
 	if err == nil && plan.ModelHandles.IsUnknown() {
-		plan, err = r.sync(ctx, plan, formerAddresses(ctx, req.Private, state), &resp.Diagnostics)
+		plan, err = r.sync(ctx, plan, append(releasedAddresses(ctx, req.Private), state.BaseURL.ValueString()), &resp.Diagnostics)
 	}
 	if resp.Diagnostics.Append(base.Report.APIError("update model provider", plan.Name.ValueString(), err)); err != nil {
 		return
 	}
 	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, state.SecretsRevision, write)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, formerAddressesKey, nil)...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, releasedAddressesKey, nil)...)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }
 
@@ -124,7 +122,11 @@ func (r *modelProviderResource) Delete(ctx context.Context, req resource.DeleteR
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	resp.Diagnostics.Append(base.Report.APIError("delete model provider", state.Name.ValueString(), r.Client.DeleteModelProvider(ctx, state.ID.ValueString())))
+	err := r.Client.DeleteModelProvider(ctx, state.ID.ValueString())
+	if err == nil {
+		err = r.Client.Journal(state.ID.ValueString()).Clear(ctx, client.WorkReaddress)
+	}
+	resp.Diagnostics.Append(base.Report.APIError("delete model provider", state.Name.ValueString(), err))
 }
 
 func (r *modelProviderResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -71,7 +71,7 @@ func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaReque
 				ElementType: types.StringType,
 				Computed:    true,
 			},
-			"models_stale": kit.FaultAttribute("True when the address has changed, outside Terraform or in an apply that did not finish. " +
+			"models_stale": kit.FaultAttribute("True when an apply has changed the address, and did not finish. " +
 				"The next apply fetches the models, and moves the agents."),
 			"secrets_revision": kit.SecretsRevisionAttribute(),
 		},
