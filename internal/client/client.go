@@ -34,6 +34,7 @@ type Client struct {
 	locks api.Locks
 	// These hold the agents whose prompt, or whose approval rules, must be seen to.
 	recompilesDue, gateChecksDue sync.Map
+	endedTurns                   sync.Map // run ID -> true
 	recompiling                  *semaphore.Weighted
 	journals                     sync.Map // key -> *Journal
 

@@ -153,7 +153,8 @@ func (s *spec) checkType(t *testing.T, at string, goType reflect.Type, schemas .
 
 func TestAgentContract(t *testing.T) {
 	checkContract(t, getAgent, listAgents, postAgent, patchAgent, deleteAgent, setApproval, attachTool, detachTool, attachBlock, detachBlock,
-		attachFolder, detachFolder, patchGroup, recompileAgent, recompileConversation, listConversations, listTurns, listModels, listEmbeddings)
+		attachFolder, detachFolder, patchGroup, recompileAgent, recompileConversation, listConversations, listModels, listEmbeddings)
+	checkContract(t, listTurns, getLastStep, getLastStepMessage)
 }
 
 func TestToolContract(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -17,25 +15,8 @@ import (
 // read-only and shared blocks too, and drop what they write to a label that the agent no longer has. Its compaction
 // compiles the prompt from the old system text, blocks and folders.
 
-var listTurns = endpoint[none, []turn]{
-	method: http.MethodGet, path: "/runs/", retry: api.Repeatable, query: url.Values{"active": {"true"}, "order": {"desc"}},
-}
-
-const (
-	// AbandonedTurnAge is the age from which a turn is taken for one that a crashed server has left active for ever.
-	AbandonedTurnAge = 30 * time.Minute
-	// turnPollInterval is short because a turn that begins while an old text is back will write that text again.
-	turnPollInterval = 250 * time.Millisecond
-)
-
-// turn is what Letta calls a run.
-type turn struct {
-	ID        string    `json:"id"`
-	AgentID   string    `json:"agent_id"`
-	CreatedAt time.Time `json:"created_at"`
-}
-
-func (t turn) ObjectID() string { return t.ID }
+// turnPollInterval is short because a turn that begins while an old text is back will write that text again.
+const turnPollInterval = 250 * time.Millisecond
 
 // BusyError says that turns were still in flight when the wait for them ended.
 type BusyError struct {
@@ -70,26 +51,6 @@ func (t writtenText) heldByAny(agents map[string]bool) bool {
 	return slices.ContainsFunc(t.holders, func(id string) bool { return agents[id] })
 }
 
-// turnsInFlight takes one request, however many agents there are.
-func (c *Client) turnsInFlight(ctx context.Context, agents map[string]bool) (turns []turn, err error) {
-	query := url.Values{}
-	if len(agents) == 1 {
-		query["agent_id"] = slices.Collect(maps.Keys(agents))
-	}
-	for turn, err := range pagesOf(c, listTurns, query).all(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if time.Since(turn.CreatedAt) > AbandonedTurnAge {
-			break
-		}
-		if agents[turn.AgentID] {
-			turns = append(turns, turn)
-		}
-	}
-	return turns, nil
-}
-
 // outlastTurns follows a write to these agents. It waits for the turns that are in flight now, and writes again
 // each text that they undo. Later turns have seen the write, so a busy agent need never be idle.
 // It returns the agents that are not confirmed: after an error, or because it was not to wait.
@@ -99,12 +60,11 @@ func (c *Client) outlastTurns(ctx context.Context, agentIDs []string, texts map[
 	written, watched := setOf(agentIDs), setOf(agentIDs)
 	var awaited []string
 	for len(watched) > 0 {
-		turns, err := c.turnsInFlight(ctx, watched)
+		stillAwaited := setOf(awaited)
+		turns, err := c.turnsInFlight(ctx, watched, func(t turn) bool { return written[t.AgentID] || stillAwaited[t.ID] })
 		if err != nil {
 			return withCoHolders(watched, texts), err
 		}
-		stillAwaited := setOf(awaited)
-		turns = slices.DeleteFunc(turns, func(t turn) bool { return !written[t.AgentID] && !stillAwaited[t.ID] })
 		// The texts are read after the list, so that the read shows all that an ended turn has written.
 		if written, err = c.restoreTexts(ctx, texts, watched); err != nil {
 			return withCoHolders(watched, texts), err
@@ -158,7 +118,7 @@ func withCoHolders(agents map[string]bool, texts map[string]writtenText) []strin
 // awaitIdle waits for a moment in which none of the agents has a turn in flight.
 func (c *Client) awaitIdle(ctx context.Context, agentIDs []string) error {
 	for deadline := time.Now().Add(c.config.Timeout); len(agentIDs) > 0; {
-		turns, err := c.turnsInFlight(ctx, setOf(agentIDs))
+		turns, err := c.turnsInFlight(ctx, setOf(agentIDs), func(turn) bool { return true })
 		if err != nil || len(turns) == 0 {
 			return err
 		}
