@@ -100,6 +100,11 @@ func (a *Agent) isSleeptimeBlock(block *Block) bool {
 		slices.ContainsFunc(a.Folders, func(folder FolderRef) bool { return folder.Name == block.Label }))
 }
 
+// MadeBySleeptime reports whether Letta made one of the agent's blocks for sleeptime. The agent may be a companion.
+func (a *Agent) MadeBySleeptime(block *Block) bool {
+	return a.isSleeptimeBlock(block) || (a.IsCompanion() && block.Label == companionBlockLabel)
+}
+
 func (u *agentUpdate) startSleeptime(ctx context.Context) error {
 	if !u.to.Sleeptime.On || u.from.Sleeptime.On || u.live.Sleeptime() {
 		return nil

@@ -3,9 +3,16 @@ package client
 import (
 	"context"
 	"iter"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
 
 	"terraform-provider-letta/internal/api"
 )
+
+var listEveryAgent = endpoint[none, []*ListedAgent]{method: http.MethodGet, path: "/agents/", retry: api.Repeatable, query: agentRelations}
 
 // where leaves out the objects that do not match. Errors pass.
 func where[T any](objects iter.Seq2[T, error], matches func(T) bool) iter.Seq2[T, error] {
@@ -31,35 +38,20 @@ func (c *Client) MatchingTools(ctx context.Context, name string, tags []string) 
 	})
 }
 
-// HeldBlock is a block with the names of the agents that hold it, companions aside.
-type HeldBlock struct {
-	*Block
-	Holders []string
+// ListedAgent is an agent with what only a list of all agents needs.
+type ListedAgent struct {
+	Agent
+	Hidden bool `json:"hidden"`
 }
 
-// Private reports whether the block belongs to one agent.
-func (b HeldBlock) Private() bool { return len(b.Holders) == 1 }
-
-// HeldBlocks is Blocks without those that sleeptime made for itself, and with only the private or
-// the other ones unless private is nil. A block does not say who holds it, so this reads every agent.
-func (c *Client) HeldBlocks(ctx context.Context, label string, tags []string, private *bool) iter.Seq2[HeldBlock, error] {
-	return func(yield func(HeldBlock, error) bool) {
-		census, err := c.Census(ctx)
-		if err != nil {
-			yield(HeldBlock{}, err)
-			return
-		}
-		for block, err := range c.Blocks(ctx, label, tags) {
-			if err != nil {
-				yield(HeldBlock{}, err)
-				return
-			}
-			held, wanted := census.Held(block)
-			if wanted && held.Private() == valueOr(private, held.Private()) && !yield(held, nil) {
-				return
-			}
-		}
+// EveryAgent lists all agents, hidden ones and companions too, and keeps each for the reads that follow.
+func (c *Client) EveryAgent(ctx context.Context) ([]*ListedAgent, error) {
+	began, _ := c.agents.now()
+	agents, err := pagesOf(c, listEveryAgent, url.Values{"show_hidden_agents": {"true"}}).collect(ctx)
+	for _, listed := range agents {
+		c.agents.keep(began, &listed.Agent)
 	}
+	return agents, err
 }
 
 // MakesBlocks reports whether the agent has a tool with which it adds blocks to its own memory.
@@ -75,4 +67,25 @@ func (c *Client) MatchingFolders(ctx context.Context, name string) iter.Seq2[*Fo
 // MatchingMCPServers lists the MCP server that has the name, or all of them for "".
 func (c *Client) MatchingMCPServers(ctx context.Context, name string) iter.Seq2[*MCPServer, error] {
 	return where(c.MCPServers(ctx), func(server *MCPServer) bool { return name == "" || server.Name == name })
+}
+
+// FileNames gives the names in a folder, sorted, without the copies that stand in during a replacement.
+func (c *Client) FileNames(ctx context.Context, folderID string) ([]string, error) {
+	byName, err := c.filesOf(folderID).byName.get(ctx, func(ctx context.Context) (map[string][]*File, error) { return c.filesByName(ctx, folderID) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(name string) bool { return strings.HasPrefix(name, StagedPrefix) }), err
+}
+
+// ModelProviders lists those that were added through the API.
+func (c *Client) ModelProviders(ctx context.Context) ([]*ModelProvider, error) {
+	providers, err := c.providers.get(ctx, pagesOf(c, listProviders, nil).collect)
+	return slices.Clone(providers), err
+}
+
+// SandboxVariables lists the variables of the E2B configuration.
+func (c *Client) SandboxVariables(ctx context.Context) ([]SandboxVariable, error) {
+	row, err := c.sandboxConfigRow(ctx)
+	if err != nil {
+		return nil, api.IgnoreNotFound(err)
+	}
+	return pagesOf(c, listSandboxVariables, nil, row.ID).collect(ctx)
 }

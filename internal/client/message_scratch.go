@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -27,12 +28,14 @@ type Scratch struct {
 	client *Client
 }
 
+// ErrNoScratch refuses a scratch conversation for an older type of agent.
+var ErrNoScratch = errors.New("Letta keeps conversations apart only for a " + DefaultAgentType)
+
 // NewScratch starts a scratch conversation. The caller must Close it.
 func (c *Client) NewScratch(ctx context.Context, agent *Agent) (Scratch, error) {
 	// The older loops accept a conversation, and write to the agent's own history all the same.
 	if agent.Type != DefaultAgentType && agent.Type != "sleeptime_agent" {
-		return Scratch{}, fmt.Errorf("Letta keeps conversations apart only for a %s, and would add the message to the history of this %s; "+
-			"unset scratch_conversation, or test a copy of the agent", DefaultAgentType, agent.Type)
+		return Scratch{}, fmt.Errorf("%w, and would add the message to the history of this %s", ErrNoScratch, agent.Type)
 	}
 	request := conversationRequest{Summary: "Terraform scratch conversation " + api.NewMarker()}
 	for _, block := range agent.Blocks {

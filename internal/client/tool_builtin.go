@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -50,6 +51,9 @@ func IsBuiltinToolName(name string) bool {
 	return slices.Contains(BuiltinToolNames(), name) || slices.Contains(FileToolNames(), name)
 }
 
+// ErrNoBuiltinTool is followed by the name that the server lacks.
+var ErrNoBuiltinTool = errors.New("this server has no built-in tool")
+
 func (c *Client) builtinToolID(ctx context.Context, name string) (string, error) {
 	tools, err := c.builtinTools.get(ctx, c.toolPages(url.Values{"return_only_letta_tools": {"true"}}).collect)
 	if err != nil {
@@ -60,5 +64,5 @@ func (c *Client) builtinToolID(ctx context.Context, name string) (string, error)
 			return tool.ID, nil
 		}
 	}
-	return "", fmt.Errorf("this server has no built-in tool %q; remove it from builtin_tools", name)
+	return "", fmt.Errorf("%w %q", ErrNoBuiltinTool, name)
 }

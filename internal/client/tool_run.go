@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -52,10 +53,18 @@ func (r ToolResult) Failure() string {
 	return cmp.Or(strings.TrimSpace(strings.Join(r.Stderr, "\n")), r.Return)
 }
 
+// NeedsAgentError refuses to run a tool with no agent.
+type NeedsAgentError struct{ Reason string }
+
+func (e *NeedsAgentError) Error() string { return e.Reason }
+
+// ErrToolNotHeld refuses to run a tool for an agent that lacks it.
+var ErrToolNotHeld = errors.New("the agent does not hold the tool")
+
 // RunTool runs a tool with no agent. Letta has no route for that by ID, so the source is sent.
 func (c *Client) RunTool(ctx context.Context, tool *Tool, args json.RawMessage) (ToolResult, error) {
 	if reason := tool.needsAgent(); reason != "" {
-		return ToolResult{}, fmt.Errorf("%s; set agent_id to an agent that holds the tool", reason)
+		return ToolResult{}, &NeedsAgentError{Reason: reason}
 	}
 	return runTool.call(ctx, c, runRequest{
 		Name: tool.Name, SourceCode: tool.SourceCode, SourceType: tool.Language(), JSONSchema: tool.JSONSchema,
@@ -81,7 +90,7 @@ func (t *Tool) needsAgent() string {
 // RunAgentTool runs one of an agent's tools, with its secrets. No model and no rule is involved.
 func (c *Client) RunAgentTool(ctx context.Context, agent *Agent, tool *Tool, args json.RawMessage) (ToolResult, error) {
 	if !agent.holdsTool(tool.ID) {
-		return ToolResult{}, fmt.Errorf("the agent %q does not hold the tool; attach it first, or unset agent_id", agent.Name)
+		return ToolResult{}, fmt.Errorf("%w: %s", ErrToolNotHeld, agent.Name)
 	}
 	defer c.agentActed()
 	answer, err := runAgentTool.call(ctx, c, agentRunRequest{Args: args}, agent.ID, tool.Name)

@@ -20,7 +20,7 @@ type stocktaking struct {
 	kit.Inventory
 	client     *client.Client
 	everything bool
-	census     *client.Census
+	census     *base.Census
 	agents     []*client.Agent
 	// used has the IDs and the model handles that the selected objects refer to.
 	used map[string]bool
@@ -38,7 +38,7 @@ func Finder(c *client.Client) kit.Finder {
 }
 
 func (s *stocktaking) run(ctx context.Context, selection kit.Selection) (err error) {
-	if s.census, err = s.client.Census(ctx); err != nil {
+	if s.census, err = base.TakeCensus(ctx, s.client); err != nil {
 		return err
 	}
 	if s.selectAgents(selection); len(s.agents) == 0 && !s.everything {

@@ -54,7 +54,7 @@ func (s *stocktaking) importOptions(ctx context.Context, live *client.Agent) ([]
 	return kit.Chosen(map[string]bool{agent.WithEndpoint: ownEndpoint, agent.WithSleeptime: sleeptime.Tuned()}), err
 }
 
-func blockObject(block client.HeldBlock) *kit.Object {
+func blockObject(block base.CountedBlock) *kit.Object {
 	object := &kit.Object{Type: "letta_block", ImportID: block.ID, Name: block.Label, Files: map[string]string{"value": "blocks/{name}.md"}}
 	if block.Private() {
 		object.Name = block.Holders[0] + "_" + block.Label

@@ -33,7 +33,7 @@ func NewList() list.ListResource {
 }
 
 func NewBlockList() list.ListResource {
-	return &kit.List[*client.Client, client.HeldBlock]{
+	return &kit.List[*client.Client, base.CountedBlock]{
 		Resource: base.NewResource("block", "id").Resource,
 		Plural:   "blocks",
 		Description: "Lists memory blocks, to import them. Those that sleeptime made for itself are left out. " +
@@ -47,17 +47,17 @@ func NewBlockList() list.ListResource {
 				Optional: true,
 			},
 		},
-		Find: func(ctx context.Context, c *client.Client, filter kit.ListFilter) iter.Seq2[client.HeldBlock, error] {
+		Find: func(ctx context.Context, c *client.Client, filter kit.ListFilter) iter.Seq2[base.CountedBlock, error] {
 			private := kit.Attribute[types.Bool](ctx, filter.Config, "private", filter.Diags)
-			return c.HeldBlocks(ctx, filter.Text(ctx, "label"), filter.Tags(ctx), kit.PointerTo[bool](private))
+			return base.CountedBlocks(ctx, c, filter.Text(ctx, "label"), filter.Tags(ctx), kit.PointerTo[bool](private))
 		},
-		Identify: func(block client.HeldBlock) (string, string) {
+		Identify: func(block base.CountedBlock) (string, string) {
 			if block.Private() {
 				return block.ID, fmt.Sprintf("%s (of %s)", block.Label, block.Holders[0])
 			}
 			return block.ID, fmt.Sprintf("%s (%d agents)", block.Label, len(block.Holders))
 		},
-		Imported: func(_ context.Context, _ *client.Client, block client.HeldBlock) (any, error) {
+		Imported: func(_ context.Context, _ *client.Client, block base.CountedBlock) (any, error) {
 			return blockModel{}.fromAPI(block.Block), nil
 		},
 	}

@@ -41,6 +41,14 @@ func explainAgent(err error) (summary, nextStep string) {
 	case errors.As(err, new(*client.UnseenBlocksError)):
 		return "The model would not see these blocks", fmt.Sprintf("Start each label with %q, and set moved_from in an entry of memory to keep its text. "+
 			"Or remove the tag %s.", client.GitMemoryPrefix, client.GitMemoryTag)
+	case errors.Is(err, client.ErrNoBuiltinTool):
+		return "", "Remove it from builtin_tools."
+	case errors.As(err, new(*client.NeedsAgentError)):
+		return "", "Set agent_id to an agent that holds the tool."
+	case errors.Is(err, client.ErrToolNotHeld):
+		return "", "Attach the tool first, or unset agent_id."
+	case errors.Is(err, client.ErrNoScratch):
+		return "", "Unset scratch_conversation, or test a copy of the agent."
 	}
 	if manager, ok := errors.AsType[*client.GroupManagerError](err); ok {
 		return "The agent leads a group", fmt.Sprintf("Letta neither deletes a group's manager nor gives it a sleeptime companion. "+

@@ -1,10 +1,10 @@
-package client
+package base
 
-import "testing"
+import (
+	"testing"
 
-func TestCensusContract(t *testing.T) {
-	checkContract(t, listEveryAgent)
-}
+	"terraform-provider-letta/internal/client"
+)
 
 func TestWhichArchivesMayHoldLearning(t *testing.T) {
 	census := Census{archivists: map[string]bool{"writer": true, "reader": false}}
@@ -18,7 +18,7 @@ func TestWhichArchivesMayHoldLearning(t *testing.T) {
 		{"of a deleted agent", nil, true},
 		{"reader's Archive", []string{"reader"}, true},
 	} {
-		if got := census.MayHoldLearning(&Archive{Name: test.name}, test.holders); got != test.want {
+		if got := census.MayHoldLearning(&client.Archive{Name: test.name}, test.holders); got != test.want {
 			t.Errorf("%s, held by %v: got %t", test.name, test.holders, got)
 		}
 	}
