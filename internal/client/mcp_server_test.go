@@ -29,7 +29,7 @@ func fakeMCPLetta(t *testing.T, live string) (c *Client, bodiesOf func(operation
 			fmt.Fprint(w, `{"tools": [{"name": "find"}]}`)
 		case operation == "GET /tools/" && !r.URL.Query().Has("names"):
 			fmt.Fprint(w, `[{"id": "tool-1", "name": "find", "metadata_": {"mcp": {"server_id": "m"}}}]`)
-		case operation == "GET /mcp-servers/", operation == "GET /tools/":
+		case operation == "GET /mcp-servers/", operation == "GET /tools/", operation == "GET /blocks/":
 			fmt.Fprint(w, `[]`)
 		default:
 			fmt.Fprint(w, live)

@@ -75,7 +75,7 @@ func TestBedrockRequests(t *testing.T) {
 			fmt.Fprint(w, listed)
 		case "GET /v1/models/":
 			fmt.Fprint(w, `[{"model": "claude", "handle": "aws/us.anthropic.claude-v1:0", "provider_name": "aws"}]`)
-		case "GET /v1/models/embedding":
+		case "GET /v1/models/embedding", "GET /v1/blocks/":
 			fmt.Fprint(w, "[]")
 		default:
 			listed = "[" + stored + "]"
