@@ -53,13 +53,8 @@ func (c *Client) OwnArchive(ctx context.Context, agentID string) (*Archive, erro
 	if errors.Is(err, ErrNoRoute) || errors.Is(err, ErrRetired) {
 		return nil, nil
 	}
-	if err != nil || len(archives) == 0 || !archives[0].MadeByAgent() {
+	if err != nil || len(archives) == 0 || !archives[0].MadeByLetta() {
 		return nil, err
 	}
 	return archives[0], nil
-}
-
-// MadeByAgent reports whether the archive has the name that Letta gives to an agent's own.
-func (a *Archive) MadeByAgent() bool {
-	return strings.HasSuffix(a.Name, "'s Archive")
 }

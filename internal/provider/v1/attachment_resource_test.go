@@ -91,7 +91,14 @@ func TestAccLinksMoveFromAttachmentsToTheAgent(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
 	objects := acctest.ToolConfig("tool", "default_requires_approval = true") + acctest.BlockConfig("block", "notes", `value = "x"`)
-	ws.Apply(objects + acctest.AgentConfig("agent") + acctest.AttachmentConfig("tool", "agent", "tool") + acctest.AttachmentConfig("block", "agent", "block"))
+	attached := objects + acctest.AgentConfig("agent") + acctest.AttachmentConfig("tool", "agent", "tool") + acctest.AttachmentConfig("block", "agent", "block")
+	ws.Apply(attached)
 	ws.Apply(objects + acctest.AgentConfig("agent", movedLinks...)).Has("1 changed, 2 destroyed")
 	ws.API.Agent(ws.ID("letta_agent.agent")).Holds("blocks.label", "notes").Holds("tool_rules.tool_name", "tool_UNIQ")
+
+	// On the way back the agent detaches them, so only attachments that are created restore them.
+	agent := ws.ID("letta_agent.agent")
+	ws.PlanFails(attached + acctest.ImportConfig("letta_agent_tool_attachment.tool", agent+"/"+ws.ID("letta_tool.tool"))).Has("Removing tool_ids would undo an attachment")
+	ws.Apply(attached).Has("2 added, 1 changed")
+	ws.API.Agent(agent).Holds("blocks.label", "notes").Holds("tool_rules.tool_name", "tool_UNIQ")
 }

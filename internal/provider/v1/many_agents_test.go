@@ -96,8 +96,16 @@ func testManyAgentsRequests(t *testing.T, ws *acctest.Workspace) {
 		t.Fatalf("want one recompile, got %v", recompiles)
 	}
 
-	ws.Write(agentsWithAttachments(100))
-	ws.Expect(0, "apply", "-auto-approve").Has("500 imported, 0 added, 0 changed")
+	// An imported agent keeps its tools when tool_ids is unset. Its only change is to its protection.
+	var imports string
+	for address, agent := range ws.State() {
+		if strings.HasPrefix(address, "letta_agent.") {
+			imports += acctest.ImportConfig(address, agent.Text("id"))
+		}
+	}
+	ws.Expect(0, "state", "rm", "letta_agent.fleet")
+	ws.Write(agentsWithAttachments(100) + imports)
+	ws.Expect(0, "apply", "-auto-approve").Has("600 imported, 0 added, 100 changed")
 	proxy.Take()
 	ws.PlanIsEmpty()
 	proxy.AtMost(t, 15, "plan with 500 attachments")

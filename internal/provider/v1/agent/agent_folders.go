@@ -16,6 +16,9 @@ func (r *agentResource) checkFolders(ctx context.Context, config, plan, state ag
 	if config.Embedding.IsNull() {
 		embedding = state.Embedding
 	}
+	for _, id := range api.Without(kit.StringsOf(config.FolderIDs), held) {
+		diags.Append(r.CheckFolderSize(ctx, at, id))
+	}
 	if !embedding.Equal(state.Embedding) && kit.IsSet(state.ID) {
 		r.Declared.NoteEmbedding(state.ID.ValueString(), embedding)
 		held = nil

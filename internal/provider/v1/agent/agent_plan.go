@@ -64,6 +64,7 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	// A replacement is planned again, with no state.
 	if replacing := !req.State.Raw.IsNull() && !plan.AgentType.Equal(state.AgentType); !replacing {
 		r.declareLinks(plan.ID, config, state, &resp.Diagnostics)
+		r.declareDroppedLinks(config, plan, state, &resp.Diagnostics)
 		resp.Diagnostics.Append(fleetClaimsOf(r.Data).claimByAgent(plan))
 		r.checkChanges(ctx, config, plan, state, seen, record, &resp.Diagnostics)
 	} else if !state.DeletionProtection.ValueBool() {

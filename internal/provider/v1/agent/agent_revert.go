@@ -15,6 +15,7 @@ import (
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/v1/base"
 )
 
 // dropSecretsKey marks, in private state, a plan that removes the secrets that secrets_wo gave.
@@ -150,4 +151,17 @@ func (r *agentResource) checkListedEndpoint(ctx context.Context, plan agentModel
 	}
 	_, err := r.Client.Model(ctx, change.To.Model)
 	diags.Append(r.HandleAtPlan(path.Root("model"), change.To.Model, err))
+}
+
+// declareDroppedLinks tells the run's attachments which links go because their argument is removed.
+func (r *agentResource) declareDroppedLinks(config, plan, state agentModel, diags *diag.Diagnostics) {
+	configured, planned := config.linkSets(), plan.linkSets()
+	for attribute, prior := range state.linkSets() {
+		if !configured[attribute].IsNull() {
+			continue
+		}
+		for _, member := range api.Without(kit.StringsOf(prior), kit.StringsOf(planned[attribute])) {
+			diags.Append(r.Declared.DropLink(base.Link{AgentID: state.ID.ValueString(), ObjectID: member}, attribute, true))
+		}
+	}
 }

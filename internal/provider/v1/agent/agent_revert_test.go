@@ -75,18 +75,35 @@ func TestAccWhatTheConfigurationNeverGaveIsKept(t *testing.T) {
 		Holds("tools.id", tool).Holds("tool_rules.type", "requires_approval")
 }
 
-func TestAccFolderNeedsTheAgentsEmbedding(t *testing.T) {
+func TestAccAgentGetsOnlyKnowledgeThatItCanSearch(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
 	const small, large = `embedding = "openai/text-embedding-3-small"`, `embedding = "openai/text-embedding-3-large"`
 	const folder, links = "resource \"letta_folder\" \"docs\" {\nname = \"docs_UNIQ\"\n" + small + "\n}\n", "folder_ids = [letta_folder.docs.id]"
 	const refused = "The agent cannot search this folder"
-	attachment := acctest.AttachmentConfig("folder", "attached", "docs")
+	attachment := acctest.AttachmentConfig("folder", "attached", "docs") + acctest.AttachmentConfig("archive", "attached", "cases") +
+		"resource \"letta_archive\" \"cases\" {\nname = \"cases_UNIQ\"\n" + small + "\n}\n"
 
 	ws.PlanFails(folder + acctest.ProtectedAgentConfig("exact", links)).Has(refused)
 	ws.Apply(folder + attachment + acctest.ProtectedAgentConfig("exact", small, links) + acctest.ProtectedAgentConfig("attached", small))
 	ws.PlanFails(folder+attachment+acctest.ProtectedAgentConfig("exact", large, links)+acctest.ProtectedAgentConfig("attached", large)).
-		Has(refused, "with letta_agent.exact,", "with letta_agent_folder_attachment.docs,", "Give the agent "+small)
+		Has(refused, "with letta_agent.exact,", "with letta_agent_folder_attachment.docs,", "Give the agent "+small, "The agent cannot search this archive")
+
+	// Uploading that many files would take minutes.
+	files := make([]string, 1001)
+	for i := range files {
+		files[i] = fmt.Sprintf(`{"id": "file-%d", "original_file_name": "%[1]d.md"}`, i)
+	}
+	ws.ThroughProxy().SpoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if !strings.HasSuffix(r.URL.Path, "/files") || r.URL.Query().Has("after") {
+			return false
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, err := fmt.Fprintf(w, "[%s]", strings.Join(files, ","))
+		return err == nil
+	})
+	ws.PlanFails(folder+attachment+acctest.ProtectedAgentConfig("exact", small, links)+acctest.ProtectedAgentConfig("attached", small)+acctest.ProtectedAgentConfig("late", small, links)).
+		Has("with letta_agent.late,", "has 1001 files").Lacks("with letta_agent.exact,")
 }
 
 func TestAccFleetRefusesARevertThatChangesNoMember(t *testing.T) {

@@ -101,6 +101,9 @@ func (r *fleetResource) checkChanges(ctx context.Context, plan, state fleetModel
 		})
 	}
 	diags.Append(base.Report.PlanError("plan fleet", plan.name(), r.Client.CheckMember(ctx, arriving)))
+	for _, id := range arriving.FolderIDs {
+		diags.Append(r.CheckFolderSize(ctx, path.Root("folder_ids"), id))
+	}
 	if len(state.FolderIDs.Elements()) == 0 && len(plan.FolderIDs.Elements()) > 0 {
 		diags.AddAttributeWarning(path.Root("folder_ids"), "Sign-up needs a second request",
 			"Letta compiles a new agent's prompt before it adds the files of its folders, and no plan can see that. "+

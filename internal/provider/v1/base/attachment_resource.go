@@ -34,8 +34,11 @@ type AttachmentKind struct {
 	// BeforeAttach runs at plan for a new link, and at apply before any attach.
 	BeforeAttach func(ctx context.Context, d *Data, l Link, applying bool, diags *diag.Diagnostics)
 	// PlanKept runs at plan for a link that stays.
-	PlanKept func(ctx context.Context, d *Data, l Link, diags *diag.Diagnostics)
+	PlanKept LinkCheck
 }
+
+// LinkCheck reports what is wrong with a link.
+type LinkCheck func(ctx context.Context, d *Data, l Link, diags *diag.Diagnostics)
 
 // Link is one agent and one object. At plan, an ID that is not known yet is empty.
 type Link struct {
@@ -83,12 +86,16 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		return
 	}
 	l := r.link(ctx, req.Plan, &resp.Diagnostics)
-	attribute, _ := r.ownerOf(ctx, l)
+	attribute, member := r.ownerOf(ctx, l)
 	resp.Diagnostics.Append(r.Declared.ClaimLinks(l.AgentID, attribute, false))
 	if req.State.Raw.IsNull() && r.BeforeAttach != nil {
 		r.BeforeAttach(ctx, r.Data, l, false, &resp.Diagnostics)
 	}
-	if r.PlanKept != nil && l == r.link(ctx, req.State, &resp.Diagnostics) {
+	if req.State.Raw.IsNull() || l != r.link(ctx, req.State, &resp.Diagnostics) {
+		return
+	}
+	resp.Diagnostics.Append(r.Declared.DropLink(Link{l.AgentID, member}, attribute, false))
+	if r.PlanKept != nil {
 		r.PlanKept(ctx, r.Data, l, &resp.Diagnostics)
 	}
 }

@@ -41,6 +41,8 @@ type (
 	ownership struct{ agentID, attribute string }
 	// keptLink is left as it is by an agent's exact set, and detached by the destroy of an attachment.
 	keptLink Link
+	// droppedLink is detached by the removal of an agent's exact set, and left as it is by an attachment in the state.
+	droppedLink Link
 	// blockFate is deletion with an agent's memory, and being kept as a letta_block or adopted.
 	blockFate string
 )
@@ -82,6 +84,17 @@ func (d *declarations) KeepLink(l Link, attribute string, bySet bool) diag.Diagn
 		"The agent %s already has %s, which its %s lists, so nothing would restore the link that an attachment takes away. "+
 			"Have Terraform forget the attachments instead, with `terraform state rm` or:\n\n"+
 			"  removed {\n    from = <the attachment>\n    lifecycle { destroy = false }\n  }", l.AgentID, l.ObjectID, attribute))
+}
+
+// DropLink is called for a link that goes with an agent's exact set, and for an attachment that stays.
+func (d *declarations) DropLink(l Link, attribute string, bySet bool) diag.Diagnostic {
+	if !d.clashes(droppedLink(l), bySet) {
+		return nil
+	}
+	return diag.NewErrorDiagnostic("Removing "+attribute+" would undo an attachment", fmt.Sprintf(
+		"The agent %s got %s through %s, so removing that argument detaches it, and an imported attachment would not attach it again. "+
+			"Let Terraform create the attachment instead: remove its import block, or run `terraform state rm` on it. "+
+			"To hand the link over without a detach, run `terraform state rm` on the agent, and import the agent too.", l.AgentID, l.ObjectID, attribute))
 }
 
 // DecideBlock is called for a block that goes with an agent's memory, and for each that stays as a letta_block or is adopted.

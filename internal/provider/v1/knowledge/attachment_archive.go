@@ -21,10 +21,11 @@ func NewArchiveAttachmentResource() resource.Resource {
 		IDPrefix: "archive",
 		Description: "Makes an archive one agent's long-term memory. An agent holds one archive, and makes its own when it first stores " +
 			"a memory without one. The attachment then fails, and prints the blocks that import that archive: nothing is detached to make room. " +
-			"Destroying the attachment keeps the archive and its memories.",
+			"If the archive has an `embedding`, the agent must have the same. Destroying the attachment keeps the archive and its memories.",
 		Relation:     client.Archives,
 		ReadFaults:   noteArchiveLink,
-		BeforeAttach: checkNoOtherArchive,
+		BeforeAttach: checkArchiveLink,
+		PlanKept:     onNewEmbedding(checkArchiveSearch),
 	})
 }
 
@@ -35,6 +36,23 @@ type archiveLinkNote base.Link
 func noteArchiveLink(_ context.Context, d *base.Data, l base.Link, _ *diag.Diagnostics) map[string]bool {
 	d.Declared.Notes.Store(archiveLinkNote(l), true)
 	return nil
+}
+
+func checkArchiveLink(ctx context.Context, d *base.Data, l base.Link, applying bool, diags *diag.Diagnostics) {
+	if checkNoOtherArchive(ctx, d, l, applying, diags); !diags.HasError() {
+		checkArchiveSearch(ctx, d, l, diags)
+	}
+}
+
+func checkArchiveSearch(ctx context.Context, d *base.Data, l base.Link, diags *diag.Diagnostics) {
+	embedding := embeddingOfLinked(ctx, d, l, diags)
+	if embedding.IsUnknown() {
+		return
+	}
+	archive, err := d.Client.Archive(ctx, l.ObjectID)
+	if diags.Append(base.Report.PlanError("read archive", l.ObjectID, api.IgnoreNotFound(err))); err == nil {
+		diags.Append(d.CheckSearch(ctx, path.Root("archive_id"), embedding, "archive", archive.Name, archive.Embedding))
+	}
 }
 
 // checkNoOtherArchive refuses at plan only for an archive that the agent made itself. The same apply may detach any other,
@@ -55,7 +73,7 @@ func checkNoOtherArchive(ctx context.Context, d *base.Data, l base.Link, applyin
 	detail := fmt.Sprintf("An agent holds one archive, and %s has %q (%s), which may hold what it has learned. To manage that one here, add:\n\n%s\n\n%s\n\n"+
 		"To move the agent to another archive, import these first, and then change archive_id.",
 		l.AgentID, held[0].Name, other.ObjectID, kit.ImportBlock("archive", other.ObjectID), kit.ImportBlock("agent_archive_attachment", other.String()))
-	if _, managed := d.Declared.Notes.Load(archiveLinkNote(other)); applying || (!managed && held[0].MadeByAgent()) {
+	if _, managed := d.Declared.Notes.Load(archiveLinkNote(other)); applying || (!managed && held[0].MadeByLetta()) {
 		diags.AddAttributeError(path.Root("archive_id"), summary, detail)
 	} else if !managed {
 		diags.AddAttributeWarning(path.Root("archive_id"), summary, "Apply will refuse this, unless it detaches that archive first. "+detail)

@@ -7,9 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
-	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/provider/v1/base"
 )
 
@@ -22,29 +20,17 @@ func NewFolderAttachmentResource() resource.Resource {
 			"as Letta requires. Use it for an agent that sets no `folder_ids`, or that is managed elsewhere.",
 		Relation:     client.Folders,
 		BeforeAttach: checkFolderLink,
-		PlanKept:     checkKeptFolderLink,
+		PlanKept:     onNewEmbedding(checkFolderSearch),
 	})
 }
 
-// checkFolderLink refuses a folder that the agent could not search. Apply checks a link whose IDs were not known.
 func checkFolderLink(ctx context.Context, d *base.Data, l base.Link, _ bool, diags *diag.Diagnostics) {
-	if l.AgentID == "" || l.ObjectID == "" {
-		return
+	if checkFolderSearch(ctx, d, l, diags); l.ObjectID != "" {
+		diags.Append(d.CheckFolderSize(ctx, path.Root("folder_id"), l.ObjectID))
 	}
-	embedding, changes := d.Declared.NewEmbedding(l.AgentID)
-	if !changes {
-		agent, err := d.Client.Agent(ctx, l.AgentID)
-		if err != nil {
-			diags.Append(base.Report.PlanError("read agent", l.AgentID, api.IgnoreNotFound(err)))
-			return
-		}
-		embedding = kit.NullIfEmpty(agent.Embedding.HandleOrName())
-	}
-	diags.Append(d.CheckFolderSearch(ctx, path.Root("folder_id"), embedding, l.ObjectID))
 }
 
-func checkKeptFolderLink(ctx context.Context, d *base.Data, l base.Link, diags *diag.Diagnostics) {
-	if _, changes := d.Declared.NewEmbedding(l.AgentID); changes && l.ObjectID != "" {
-		checkFolderLink(ctx, d, l, false, diags)
-	}
+func checkFolderSearch(ctx context.Context, d *base.Data, l base.Link, diags *diag.Diagnostics) {
+	embedding := embeddingOfLinked(ctx, d, l, diags)
+	diags.Append(d.CheckFolderSearch(ctx, path.Root("folder_id"), embedding, l.ObjectID))
 }
