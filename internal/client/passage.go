@@ -35,8 +35,6 @@ type Passage struct {
 	Tags      []string  `json:"tags"`
 	CreatedAt time.Time `json:"created_at"`
 	Metadata  Metadata  `json:"metadata"`
-	// Embedding is nil for a passage that no search by meaning can rank.
-	Embedding *struct{} `json:"embedding_config"`
 }
 
 func (p *Passage) ObjectID() string { return p.ID }

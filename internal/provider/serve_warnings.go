@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 )
@@ -22,26 +21,16 @@ const (
 // onceWarningServer keeps a plan, or an apply, from giving one warning twice.
 type onceWarningServer struct {
 	frameworkServer
-	configured atomic.Bool
 	// firstGiven has the step that first gave each warning, by its words.
 	firstGiven sync.Map
 }
 
-func (s *onceWarningServer) ConfigureProvider(ctx context.Context, req *tfprotov6.ConfigureProviderRequest) (*tfprotov6.ConfigureProviderResponse, error) {
-	s.configured.Store(true)
-	return s.frameworkServer.ConfigureProvider(ctx, req)
-}
-
-// Terraform validates all resources in a process that it does not configure, and then each one again
-// as it plans it. Only the second time knows the variables, so that is the one to warn.
+// Terraform validates all resources in one process, and each one again in the process that plans it. The first
+// process cannot tell a plan from `terraform validate`, so both warn.
 func (s *onceWarningServer) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	resp, err := s.frameworkServer.ValidateResourceConfig(ctx, req)
-	switch {
-	case err != nil:
-	case s.configured.Load():
+	if err == nil {
 		resp.Diagnostics = s.withoutRepeats(validating, resp.Diagnostics)
-	default:
-		resp.Diagnostics = slices.DeleteFunc(resp.Diagnostics, isWarning)
 	}
 	return resp, err
 }

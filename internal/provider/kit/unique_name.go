@@ -51,28 +51,47 @@ func ForgetPlan(ctx context.Context, resp *resource.ReadResponse) {
 	resp.Diagnostics.Append(SetMarker(ctx, resp.Private, plannedKey, false)...)
 }
 
-// ToolName is a tool's name, as the resources of one run tell each other about it.
-type ToolName struct {
+// UniqueName is a name that only one object can have, as the resources of one run tell each other about it.
+type UniqueName struct {
 	// Notes is shared by the run's resources.
 	Notes *sync.Map
-	// Scope is the agent's ID where names are unique for each agent.
+	// Scope is what the name is unique within, such as a type or an agent's ID.
 	Scope, Name string
 }
 
+// ToolName is the UniqueName of a tool, which its source defines.
+type ToolName UniqueName
+
 type (
-	inStateNote ToolName
-	claimNote   ToolName
+	inStateNote UniqueName
+	claimNote   UniqueName
 )
 
-// Refreshed is for Read. A tainted resource is planned with no state, so only its Read shows that the name is its own.
+// InState notes that a resource holds the name now, and so may free it in this run. Read must call it: a tainted
+// resource is planned with no state, so only its Read shows that the name is its own.
+func (n UniqueName) InState() {
+	n.Notes.Store(inStateNote(n), true)
+}
+
+// Taken turns the server's answer about the name into a diagnostic. It is an error, unless this run may free the name.
+func (n UniqueName) Taken(w Wording, at path.Path, err error) diag.Diagnostic {
+	taken, ok := errors.AsType[*api.NameTakenError](err)
+	if _, mayBeFreed := n.Notes.Load(inStateNote(n)); !ok || mayBeFreed {
+		return w.NameTakenAtPlan(at, n.Name, err)
+	}
+	summary, detail := nameTaken(taken)
+	return diag.NewAttributeErrorDiagnostic(at, summary, Paragraphs(detail,
+		"If another resource gives up the name in this run, add a depends_on for that resource. If this resource is tainted, plan with a refresh.", DestroyAnyway))
+}
+
+// Refreshed is for Read.
 func (n ToolName) Refreshed(ctx context.Context, resp *resource.ReadResponse) {
 	n.InState()
 	ForgetPlan(ctx, resp)
 }
 
-// InState notes that a resource holds the name now, and so may free it in this run.
 func (n ToolName) InState() {
-	n.Notes.Store(inStateNote(n), true)
+	UniqueName(n).InState()
 }
 
 // Claim refuses a second resource that defines the tool. Whichever is planned second reports it.
@@ -94,13 +113,6 @@ func (n ToolName) Claim(ctx context.Context, req resource.ModifyPlanRequest, res
 	return first == owner
 }
 
-// Taken turns the server's answer about the name into a diagnostic. It is an error, unless this run may free the name.
 func (n ToolName) Taken(w Wording, err error) diag.Diagnostic {
-	taken, ok := errors.AsType[*api.NameTakenError](err)
-	if _, mayBeFreed := n.Notes.Load(inStateNote(n)); !ok || mayBeFreed {
-		return w.NameTakenAtPlan(path.Root("source_code"), n.Name, err)
-	}
-	summary, detail := nameTaken(taken)
-	return diag.NewAttributeErrorDiagnostic(path.Root("source_code"), summary, Paragraphs(detail,
-		"If another resource gives up the name in this run, add a depends_on for that resource. If this resource is tainted, plan with a refresh.", DestroyAnyway))
+	return UniqueName(n).Taken(w, path.Root("source_code"), err)
 }

@@ -96,7 +96,9 @@ func TestAccLinksMoveFromAttachmentsToTheAgent(t *testing.T) {
 	ws.Apply(objects + acctest.AgentConfig("agent", movedLinks...)).Has("1 changed, 2 destroyed")
 	ws.API.Agent(ws.ID("letta_agent.agent")).Holds("blocks.label", "notes").Holds("tool_rules.tool_name", "tool_UNIQ")
 
-	// On the way back the agent detaches them, so only attachments that are created restore them.
+	// Links that the sets gave are detached on the way back, so only attachments that are created restore them.
+	ws.Apply(objects + acctest.AgentConfig("agent", "tool_ids = []", "block_ids = []"))
+	ws.Apply(objects + acctest.AgentConfig("agent", movedLinks...))
 	agent := ws.ID("letta_agent.agent")
 	ws.PlanFails(attached + acctest.ImportConfig("letta_agent_tool_attachment.tool", agent+"/"+ws.ID("letta_tool.tool"))).Has("Removing tool_ids would undo an attachment")
 	ws.Apply(attached).Has("2 added, 1 changed")

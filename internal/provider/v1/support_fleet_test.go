@@ -21,8 +21,8 @@ func TestAccSupportFleet(t *testing.T) {
 	}
 	ws.Env = append(ws.Env, "E2B_SANDBOX_TEMPLATE_ID="+devserver.TemplateID, "TF_VAR_shop_token=shop-secret")
 	ws.Expect(0, "get")
-	ws.Repair().Has("8 added").Lacks("Warning: Argument", "shop-secret")
 	ws.Expect(0, "test").Has("2 passed, 0 failed")
+	ws.Repair().Has("8 added").Lacks("Warning: Argument", "shop-secret")
 
 	billing := ws.ID(`module.agent["billing"].letta_agent.this`)
 	ws.API.PromptHas(billing, "invoices and refunds", "Never refund more than was paid.", "damaged-goods.md")

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -204,6 +205,15 @@ func (r *agentResource) refreshMemory(ctx context.Context, agent *client.Agent, 
 		memory[label] = entry
 	}
 	return memory, nil
+}
+
+// stillStored leaves out the entries whose blocks the server says are gone.
+func (r *agentResource) stillStored(ctx context.Context, memory agentMemory) agentMemory {
+	maps.DeleteFunc(memory, func(_ string, entry memoryEntry) bool {
+		_, err := r.Client.Block(ctx, entry.ID.ValueString())
+		return errors.Is(err, api.ErrNotFound)
+	})
+	return memory
 }
 
 // keptWarning gives the IDs of blocks that leave Terraform's care with their text.

@@ -101,9 +101,23 @@ func (r *agentResource) checkMemory(ctx context.Context, plan, state agentModel,
 		}
 	}
 	protected := state.DeletionProtection.ValueBool() || (state.ID.IsNull() && plan.DeletionProtection.ValueBool())
+	labels := map[string]string{}
 	for _, entry := range change.To.Memory.Blocks {
 		_, old := prior.withID(memory[entry.Label].ID)
-		r.checkMemoryEntry(ctx, live, entry, memory[entry.Label].changeFrom(old.blockText, protected), change.To.Memory.Release, diags)
+		block := r.checkMemoryEntry(ctx, live, entry, memory[entry.Label].changeFrom(old.blockText, protected), diags)
+		if block == nil {
+			continue
+		}
+		if other := live.BlockByLabel(entry.Label); other != nil && other.ID != block.ID && !slices.Contains(change.To.Memory.Release, other.ID) {
+			// Lifting the protection is an apply too, so here the plan's value can lift it.
+			diags.Append(displacement(entry, block, other, protected && plan.DeletionProtection.ValueBool()))
+		}
+		if twin, taken := labels[block.ID]; taken {
+			diags.AddAttributeError(path.Root("memory").AtMapKey(entry.Label), "Two entries take one block", fmt.Sprintf(
+				"%q and %q would both be the block %s, which has one label. To rename the block, use moved_from and remove its old entry. "+
+					"To copy its text, use initial_value.", twin, entry.Label, block.ID))
+		}
+		labels[block.ID] = entry.Label
 	}
 	released := prior.releasedBy(memory).agentOwned()
 	maps.DeleteFunc(released, func(_ string, entry memoryEntry) bool {
@@ -132,38 +146,59 @@ func (r *agentResource) checkMemory(ctx context.Context, plan, state agentModel,
 	}
 }
 
-func (r *agentResource) checkMemoryEntry(ctx context.Context, live *client.Agent, entry client.MemoryBlock, text kit.TextChange, released []string, diags *diag.Diagnostics) {
+// checkMemoryEntry gives the entry's block, or nil if it has none yet.
+func (r *agentResource) checkMemoryEntry(ctx context.Context, live *client.Agent, entry client.MemoryBlock, text kit.TextChange, diags *diag.Diagnostics) *client.Block {
 	at := path.Root("memory").AtMapKey(entry.Label)
 	block, err := r.Client.FindMemoryBlock(ctx, live, entry)
 	if errors.Is(err, api.ErrNotFound) && entry.Prior == nil {
 		diags.AddAttributeError(at.AtName("adopt_id"), "There is no block to adopt", fmt.Sprintf(
 			"The server has no block %s. Correct adopt_id, or remove it to start with a new block.", entry.ID))
-		return
+		return nil
 	}
 	if diags.Append(base.Report.PlanError("read block", entry.Label, err)); err != nil || block == nil {
-		return
+		return nil
 	}
 	if entry.Prior == nil && r.Declared.Manages(block.ID) {
 		diags.AddAttributeError(at, "Two blocks have one label", fmt.Sprintf(
 			"The entry %q would take over a letta_block (%s), and a block cannot have two owners. "+
 				"Choose another label, or detach that block and apply first.", entry.Label, block.ID))
 	}
-	if entry.Prior == nil && entry.ID != "" {
-		r.checkAdoption(ctx, live, block.ID, at.AtName("adopt_id"), diags)
+	adopts := entry.Prior == nil && entry.ID != ""
+	if adopts {
+		diags.Append(r.Declared.DecideBlock(block.ID, false))
 	}
-	if other := live.BlockByLabel(entry.Label); other != nil && other.ID != block.ID && !slices.Contains(released, other.ID) {
-		diags.AddAttributeWarning(at, "Another block will be detached", fmt.Sprintf(
-			"The agent holds %s under the label %q, which goes to the entry's own block, %s. The other stays on the server, with its text. "+
-				"To keep using it instead, set adopt_id = %[1]q.", other.ID, entry.Label, block.ID))
+	if adopts || block.Label != entry.Label {
+		diags.Append(r.checkOtherHolders(ctx, live, block, entry.Label))
 	}
 	diags.Append(checkBlockText(text, at, block))
+	return block
 }
 
-func (r *agentResource) checkAdoption(ctx context.Context, live *client.Agent, id string, at path.Path, diags *diag.Diagnostics) {
-	holders, err := r.Client.BlockHolders(ctx, id)
-	diags.Append(r.Declared.DecideBlock(id, false), base.Report.PlanError("find the agents that hold block", id, err))
-	if others := base.HolderNames(holders, func(holder client.Holder) bool { return holder.ID != live.ID }); len(others) > 0 {
-		diags.AddAttributeWarning(at, "Other agents hold the adopted block", fmt.Sprintf(
-			"%s is held by %s. An agent that keeps it sees this entry's label and settings, and shares its text.", id, kit.SomeOf(others)))
+// displacement is for a block that holds an entry's label, and gives way to the entry's own. The plan cannot show it.
+func displacement(entry client.MemoryBlock, own, other *client.Block, protected bool) diag.Diagnostic {
+	at, detail := path.Root("memory").AtMapKey(entry.Label), fmt.Sprintf(
+		"The agent holds %s under the label %q, which goes to the entry's own block, %s. The other stays on the server, with its text. "+
+			"To keep using it instead, set adopt_id = %[1]q.", other.ID, entry.Label, own.ID)
+	// A new adopt_id asks for the exchange.
+	if !protected || entry.Prior == nil {
+		return diag.NewAttributeWarningDiagnostic(at, "Another block will be detached", detail)
 	}
+	return diag.NewAttributeErrorDiagnostic(at, "This would detach a block that may hold learned text",
+		detail+" To go ahead, detach it through Letta's API, or set deletion_protection = false.")
+}
+
+// checkOtherHolders is for a block that is adopted or relabelled. It has one label, whoever holds it.
+func (r *agentResource) checkOtherHolders(ctx context.Context, live *client.Agent, block *client.Block, label string) diag.Diagnostic {
+	holders, err := r.Client.BlockHolders(ctx, block.ID)
+	others, at := base.HolderNames(holders, func(holder client.Holder) bool { return holder.ID != live.ID }), path.Root("memory").AtMapKey(label)
+	switch {
+	case len(others) == 0:
+		return base.Report.PlanError("find the agents that hold block", block.ID, err)
+	case block.Label != label:
+		return diag.NewAttributeErrorDiagnostic(at, "This would relabel a block on other agents", fmt.Sprintf(
+			"%s is also held by %s, under the label %q. Keep that label, or take the block from those agents and apply that first. "+
+				"To rename it for all of them, manage it as a letta_block.", block.ID, kit.SomeOf(others), block.Label))
+	}
+	return diag.NewAttributeWarningDiagnostic(at.AtName("adopt_id"), "Other agents hold the adopted block", fmt.Sprintf(
+		"%s is held by %s. An agent that keeps it sees this entry's settings, and shares its text.", block.ID, kit.SomeOf(others)))
 }

@@ -34,7 +34,9 @@ func TestAccLearnedMemorySurvives(t *testing.T) {
 	ws.API.Patch("/agents/"+agent+"/core-memory/blocks/detach/"+human, "")
 	ws.API.Patch("/agents/"+agent+"/core-memory/blocks/attach/"+intruder, "")
 	ws.API.Delete("/blocks/" + persona)
-	ws.Repair().Has("detached = true -> false", `+ "persona" = {`, "Another block will be detached", intruder)
+	ws.PlanFails(config).Has("This would detach a block that may hold learned text", intruder)
+	ws.Apply(strings.Replace(config, "memory =", "deletion_protection = false\nmemory =", 1)).
+		Has("detached = true -> false", `+ "persona" = {`, "Another block will be detached", intruder)
 	ws.API.PromptHas(agent, "Likes tea.", "!Someone else.", "You are Grace.")
 	ws.API.BlockHas(intruder, "Someone else.")
 
@@ -47,11 +49,13 @@ func TestAccLearnedMemorySurvives(t *testing.T) {
 	// An attached block is adopted by its label, and guarded from the start.
 	ws.API.Patch("/agents/"+agent+"/core-memory/blocks/attach/"+human, "")
 	ws.PlanFails(memory(`human = { value = "Overwritten." }`)).Has("This would overwrite learned memory")
-	ws.Apply(memory(`human = {}`))
-	ws.API.Agent(agent).Holds("blocks.id", human)
+	ws.Apply(memory(`human = {}, gone = {}`))
+	gone := ws.MemoryID("gone")
+	ws.API.Agent(agent).Holds("blocks.id", human, gone)
 
+	ws.API.Delete("/blocks/" + gone)
 	ws.API.Delete("/agents/" + agent)
-	ws.PlanFails(memory(`human = {}`)).Has("A protected agent is missing", "human: "+human, "adopt_id")
+	ws.PlanFails(memory(`human = {}`)).Has("A protected agent is missing", "human: "+human, "adopt_id").Lacks(gone)
 	ws.Expect(0, "state", "rm", "letta_agent.agent")
 	ws.Apply(memory(fmt.Sprintf(`user = { initial_value = "A new start.", adopt_id = %q }`, human)))
 	ws.API.PromptHas(ws.ID("letta_agent.agent"), "<user>", "Likes tea.", "!A new start.")
@@ -97,6 +101,12 @@ func TestAccMemoryMoves(t *testing.T) {
 	ws.API.Agent(agent).Holds("blocks.id", notes, theirs, kept).Holds("blocks.label", "journal", "ours", "facts")
 	ws.API.PromptHas(conversation, "<journal>", "Likes tea.", "!<notes>", "<ours>", "From the app.", "From before.")
 	ws.API.Get("/blocks/" + facts)
+
+	// A block has one label, for all its entries and all its agents.
+	now := `journal = { initial_value = "Empty.", moved_from = "notes" }, ours = { moved_from = "theirs" }, `
+	ws.PlanFails(memory(now + fmt.Sprintf(`facts = {}, copy = { adopt_id = %q }`, notes))).Has("Two entries take one block")
+	ws.API.NewAgent(fmt.Sprintf(`"name": "other_UNIQ", "block_ids": [%q]`, kept))
+	ws.PlanFails(memory(now+`truths = { moved_from = "facts" }`)).Has("This would relabel a block on other agents", "other_UNIQ")
 
 	// A revert renames a block back. One that memory did not list before has no entry to go back to.
 	reverted := `notes = { initial_value = "Empty." }, facts = {}`

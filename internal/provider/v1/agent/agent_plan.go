@@ -72,7 +72,7 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	kit.PlanSecrets(ctx, req, resp, r.secrets(plan, state))
 	r.planSecretsRemoval(ctx, req, resp, config, record)
-	r.checkSandbox(ctx, config, plan, state, kit.HasMarker(ctx, resp.Private, secretsAttribute), &resp.Diagnostics)
+	r.checkSandbox(ctx, config, plan, state, seen.before(state).BuiltinTools, kit.HasMarker(ctx, resp.Private, secretsAttribute), &resp.Diagnostics)
 }
 
 func (m agentModel) linkSets() map[string]types.Set {

@@ -54,7 +54,7 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 	agent, err := r.Client.Agent(ctx, state.ID.ValueString())
 	if r.ReadFailed(ctx, resp, "agent", name, err) {
 		if resp.State.Raw.IsNull() || (errors.Is(err, api.ErrNotFound) && state.DeletionProtection.ValueBool()) {
-			resp.Diagnostics.Append(memoryOf(state.Memory).keptWarning("If the agent " + name + " was deleted outside Terraform, a new one gets new blocks."))
+			resp.Diagnostics.Append(r.stillStored(ctx, memoryOf(state.Memory)).keptWarning("If the agent " + name + " was deleted outside Terraform, a new one gets new blocks."))
 		}
 		return
 	}

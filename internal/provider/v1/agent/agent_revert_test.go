@@ -95,8 +95,11 @@ func TestAccAgentGetsOnlyKnowledgeThatItCanSearch(t *testing.T) {
 		files[i] = fmt.Sprintf(`{"id": "file-%d", "original_file_name": "%[1]d.md"}`, i)
 	}
 	ws.ThroughProxy().SpoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		if !strings.HasSuffix(r.URL.Path, "/files") || r.URL.Query().Has("after") {
+		if !strings.HasSuffix(r.URL.Path, "/files") {
 			return false
+		}
+		if r.URL.Query().Has("after") {
+			files = nil
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, err := fmt.Fprintf(w, "[%s]", strings.Join(files, ","))

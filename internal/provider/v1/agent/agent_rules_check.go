@@ -93,13 +93,19 @@ func (r *agentResource) checkRuleTools(ctx context.Context, config, plan, state 
 			}
 			const summary = "A rule names a tool that the agent will not have"
 			at, detail := path.Root("tool_rules").AtListIndex(i), fmt.Sprintf("The %s rule names %q, %s", rule.Type, name, problem)
-			if changes {
+			if changes || r.holdsToolNamed(ctx, state, name) {
 				diags.AddAttributeError(at, summary, detail)
 			} else {
 				diags.AddAttributeWarning(at, summary, detail)
 			}
 		}
 	}
+}
+
+// holdsToolNamed reports whether the agent has the tool now. A rule for it then stops working in this apply, as after a rename.
+func (r *agentResource) holdsToolNamed(ctx context.Context, state agentModel, name string) bool {
+	live, err := r.Client.Agent(ctx, state.ID.ValueString())
+	return err == nil && slices.ContainsFunc(live.Tools, func(tool client.AttachedTool) bool { return tool.Name == name })
 }
 
 // toolMayExist is all that can be checked when attachments give the tools, or an ID is not known yet.

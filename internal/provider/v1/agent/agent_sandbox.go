@@ -15,13 +15,13 @@ func newTools(plan, state agentModel) []string {
 	return api.Without(kit.StringsOf(plan.ToolIDs), kit.StringsOf(state.ToolIDs))
 }
 
-func (r *agentResource) checkSandbox(ctx context.Context, config, plan, state agentModel, writesSecrets bool, diags *diag.Diagnostics) {
+func (r *agentResource) checkSandbox(ctx context.Context, config, plan, state agentModel, heldBuiltinTools []string, writesSecrets bool, diags *diag.Diagnostics) {
 	attaches := !kit.Known(plan.ToolIDs) || len(newTools(plan, state)) > 0
 	if attaches {
-		r.SandboxMismatch(ctx, diags)
+		r.CheckSandboxForChange(ctx, "give tools to this agent", diags)
 	}
 	r.CheckAgentInSandbox(ctx, base.AgentInSandbox{
-		ID: state.ID, Name: plan.Name, ToolIDs: plan.ToolIDs, BuiltinTools: plan.BuiltinTools,
+		ID: state.ID, Name: plan.Name, ToolIDs: plan.ToolIDs, BuiltinTools: plan.BuiltinTools, HeldBuiltinTools: heldBuiltinTools,
 		Variables: api.MergeMap(nil, kit.StringMapOf(config.Secrets), kit.StringMapOf(plan.Env)),
 		Changes:   attaches || writesSecrets || kit.Changed(plan.Env, state.Env) || kit.Changed(plan.BuiltinTools, state.BuiltinTools),
 	}, diags)

@@ -27,7 +27,7 @@ func TestAccAgentSecrets(t *testing.T) {
 	config := func(arguments ...string) string {
 		return tokenVariable + tool + acctest.AgentConfig("agent", append(arguments, "tool_ids = [letta_tool.echo.id]")...)
 	}
-	const secrets = `secrets_wo = { TOKEN = var.token, EMPTY = "" }`
+	const secrets = `secrets_wo = { TOKEN = var.token }`
 	setToken(ws, "first")
 	ws.Apply(config(secrets))
 	agent := ws.ID("letta_agent.agent")

@@ -40,6 +40,11 @@ func (r *Resource) Configure(_ context.Context, req resource.ConfigureRequest, _
 	r.Data = kit.SharedPart[*Data](req.ProviderData)
 }
 
+// UniqueName is a name that only one object of the resource's type can have.
+func (r *Resource) UniqueName(name string) kit.UniqueName {
+	return kit.UniqueName{Notes: &r.Declared.Notes, Scope: r.Name, Name: name}
+}
+
 // DataSource is embedded by every V1 data source.
 type DataSource struct {
 	*Data

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/pytool"
@@ -42,20 +44,33 @@ func (d *Data) sandboxRequirements(ctx context.Context) []string {
 	return kit.StringsOf(kit.TypedRequirements(live.PipRequirements, pytool.UnquotePip))
 }
 
-// CheckSandboxForChange fails the plan of a tool's change that apply is sure to refuse. Any other failure of the
-// proof only warns, since this apply may correct the variable or requirement that caused it.
-func (d *Data) CheckSandboxForChange(ctx context.Context, name string, diags *diag.Diagnostics) {
+// CheckSandboxForChange fails the plan of a write or an attach of a tool that apply is sure to refuse. Any other
+// failure of the proof only warns, since this apply may correct the variable or requirement that caused it.
+func (d *Data) CheckSandboxForChange(ctx context.Context, action string, diags *diag.Diagnostics) {
 	err := d.proveSandbox(ctx)
 	if !errors.As(err, new(*client.SandboxMismatchError)) && !errors.Is(err, client.ErrNoInterpreter) {
 		d.SandboxMismatch(ctx, diags)
 		return
 	}
-	diags.AddError(kit.SandboxSummary, kit.Paragraphs(fmt.Sprintf("Cannot write the tool %q.", name), sandboxProblem(err), kit.DestroyAnyway))
+	diags.AddError(kit.SandboxSummary, kit.Paragraphs("Cannot "+action+".", sandboxProblem(err), kit.DestroyAnyway))
+}
+
+// lack reports what a tool needs and the sandbox does not have. It is an error when this plan writes or attaches the
+// tool, unless a requirement that the probe's sandbox did not get could bring the module along.
+func (d *Data) lack(ctx context.Context, written bool, declared []string, at path.Path, summary, detail string) diag.Diagnostic {
+	live, _ := d.Client.SharedSandboxConfig(ctx)
+	installed := kit.StringsOf(kit.TypedRequirements(live.PipRequirements, pytool.UnquotePip))
+	if !written || len(declared)+len(api.Without(d.sandboxRequirements(ctx), installed)) > 0 {
+		return diag.NewAttributeWarningDiagnostic(at, summary, detail)
+	}
+	return diag.NewAttributeErrorDiagnostic(at, summary, kit.Paragraphs(detail,
+		"If a letta_sandbox_config installs it in this apply, add a depends_on for that resource."))
 }
 
 const installLetta = "Add letta==0.16.8 to the E2B template: it is too large to install on each call, and later versions are another product."
 
-func (d *Data) CheckRunnable(ctx context.Context, tool pytool.Tool, requirements types.List, diags *diag.Diagnostics) {
+// CheckRunnable finds what would fail each call. written is set when the plan changes the source or its requirements.
+func (d *Data) CheckRunnable(ctx context.Context, tool pytool.Tool, requirements types.List, written bool, diags *diag.Diagnostics) {
 	if d.Sandbox.Required {
 		diags.Append(kit.PythonWarnings(tool.KernelWarnings)...)
 	}
@@ -68,12 +83,12 @@ func (d *Data) CheckRunnable(ctx context.Context, tool pytool.Tool, requirements
 		return
 	}
 	for _, missing := range pytool.Missing(tool.Imports, declared, has) {
-		diags.AddAttributeWarning(kit.SourcePath(missing.Module),
-			fmt.Sprintf("Tool %q needs the module %q, which the sandbox lacks", tool.Name, missing.Name), missingImportAdvice(missing))
+		diags.Append(d.lack(ctx, written, declared, kit.SourcePath(missing.Module),
+			fmt.Sprintf("Tool %q needs the module %q, which the sandbox lacks", tool.Name, missing.Name), missingImportAdvice(missing)))
 	}
 	if takesState && !has("letta") && !slices.ContainsFunc(declared, func(r string) bool { return pytool.Provides(r, "letta") }) {
-		diags.AddAttributeWarning(path.Root("source_code"), fmt.Sprintf("Tool %q takes agent_state, which the sandbox cannot give it", tool.Name),
-			"Every call would fail: agent_state needs the letta package, and the sandbox lacks it. Take agent_id instead. Or: "+installLetta)
+		diags.Append(d.lack(ctx, written, nil, path.Root("source_code"), fmt.Sprintf("Tool %q takes agent_state, which the sandbox cannot give it", tool.Name),
+			"Every call would fail: agent_state needs the letta package, and the sandbox lacks it. Take agent_id instead. Or: "+installLetta))
 	}
 }
 
@@ -86,14 +101,15 @@ func missingImportAdvice(missing pytool.Import) string {
 		cause, pytool.PackageFor(missing.Name))
 }
 
+// CheckBuiltinTools is for the built-in tools that a plan adds.
 func (d *Data) CheckBuiltinTools(ctx context.Context, names []string, diags *diag.Diagnostics) {
 	needing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !client.IsMultiAgentTool(name) })
 	if len(needing) == 0 {
 		return
 	}
 	if has := d.sandboxHas(ctx); has != nil && !has("letta") {
-		diags.AddWarning("Built-in tools need the letta package, which the sandbox lacks",
-			fmt.Sprintf("Every call of these would fail, since they run in the sandbox: %s. %s", strings.Join(needing, ", "), installLetta))
+		diags.Append(d.lack(ctx, true, nil, path.Root("builtin_tools"), "Built-in tools need the letta package, which the sandbox lacks",
+			fmt.Sprintf("Every call of these would fail, since they run in the sandbox: %s. %s", strings.Join(needing, ", "), installLetta)))
 	}
 }
 
@@ -110,6 +126,17 @@ func (d *Data) CheckVariables(subject string, values map[string]string, refuse b
 		return diag.NewErrorDiagnostic(summary, detail)
 	}
 	return diag.NewWarningDiagnostic(summary, detail)
+}
+
+// CheckNoneEmpty refuses an agent's variables that have no value. Letta stores nothing for those, and gives the tool a placeholder.
+func CheckNoneEmpty(subject string, values map[string]string) diag.Diagnostic {
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(values)), func(key string) bool { return values[key] != "" })
+	if len(keys) == 0 {
+		return nil
+	}
+	return diag.NewErrorDiagnostic("Letta cannot store an empty value for "+strings.Join(keys, ", "), fmt.Sprintf(
+		"The tools of %s would get the text \"<encrypted>\" instead. Give the variable a value, or leave it out, as in "+
+			"{ for key, value in local.env : key => value if value != \"\" }.", subject))
 }
 
 const unsafeVariableAdvice = "E2B pastes variables into code unescaped, so such a value fails every call or arrives altered, and the error can show it. " +
@@ -140,13 +167,17 @@ type AgentInSandbox struct {
 	ID, Name              types.String // id is the state's
 	ToolIDs, BuiltinTools types.Set
 	Variables             map[string]string // secrets_wo and env
+	HeldBuiltinTools      []string
 	// Changes is set when the plan writes variables or attaches tools.
 	Changes bool
 }
 
 func (d *Data) CheckAgentInSandbox(ctx context.Context, agent AgentInSandbox, diags *diag.Diagnostics) {
 	builtinTools := kit.StringsOf(agent.BuiltinTools)
-	d.CheckBuiltinTools(ctx, builtinTools, diags)
+	d.CheckBuiltinTools(ctx, api.Without(builtinTools, agent.HeldBuiltinTools), diags)
+	if agent.Changes {
+		diags.Append(CheckNoneEmpty("the agent "+agent.Name.String(), agent.Variables))
+	}
 	if kit.IsSet(agent.ID) {
 		d.Declared.Notes.Store(variablesNote(agent.ID.ValueString()), agent.Variables)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
@@ -63,9 +65,17 @@ func (r *archivePassageResource) ModifyPlan(ctx context.Context, req resource.Mo
 	if id := kit.Attribute[types.String](ctx, req.Plan, "archive_id", &resp.Diagnostics); req.State.Raw.IsNull() && kit.IsSet(id) {
 		archive, err := r.Client.Archive(ctx, id.ValueString())
 		if resp.Diagnostics.Append(base.Report.PlanError("read archive", id.ValueString(), err)); err == nil {
-			resp.Diagnostics.Append(r.CheckStoredEmbedding(ctx, archive.Embedding))
+			resp.Diagnostics.Append(r.CheckStoredEmbedding(ctx, archive.Embedding), checkRankable(archive))
 		}
 	}
+}
+
+func checkRankable(archive *client.Archive) diag.Diagnostic {
+	if archive.Embedding != nil {
+		return nil
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root("archive_id"), "This archive has no embedding", fmt.Sprintf(
+		"A search by meaning could not rank a passage of %q. Use an archive that has its agents' embedding.", archive.Name))
 }
 
 func (r *archivePassageResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -79,10 +89,6 @@ func (r *archivePassageResource) Create(ctx context.Context, req resource.Create
 	}
 	if base.Report.CreateFailed(ctx, resp, plan, "add a passage to archive", plan.ArchiveID.ValueString(), err) {
 		return
-	}
-	if passage.Embedding == nil {
-		resp.Diagnostics.AddWarning("This archive has no embedding", fmt.Sprintf(
-			"A search by meaning cannot rank the passages of %s. Give the archive the embedding that its agents have.", plan.ArchiveID.ValueString()))
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }

@@ -50,6 +50,8 @@ func TestAccArchivePassageLifecycle(t *testing.T) {
 	ws.API.PromptHas(conversation, "2 total memories")
 
 	ws.PlanFails(base + passageConfig("hours", " \n")).Has("only white space")
+	plain := ws.API.Post("/archives/", `{"name": "plain_UNIQ"}`).Text("id")
+	ws.PlanFails(base + strings.Replace(passageConfig("hours", hours), "letta_archive.notes.id", `"`+plain+`"`, 1)).Has("This archive has no embedding")
 	ws.PlanFails(base + passageConfig("hours", hours) + passageConfig("other", own) + acctest.ImportConfig("letta_archive_passage.other", archive+"/teal")).
 		Has("ARCHIVE_ID/PASSAGE_ID")
 	ws.Apply(base + passageConfig("hours", "We open at ten.")).Has("1 added, 0 changed, 1 destroyed")

@@ -26,7 +26,7 @@ func (r *folderFileResource) ModifyPlan(ctx context.Context, req resource.Modify
 	}
 	creating, name := req.State.Raw.IsNull(), plan.Name.ValueString()
 	if kit.ClaimsName(ctx, req, resp) && creating && kit.IsSet(plan.FolderID) {
-		resp.Diagnostics.Append(base.Report.NameTakenAtPlan(path.Root("name"), name, r.Client.CheckFileName(ctx, plan.FolderID.ValueString(), name)))
+		resp.Diagnostics.Append(r.UniqueName(plan.id().ValueString()).Taken(base.Report, path.Root("name"), r.Client.CheckFileName(ctx, plan.FolderID.ValueString(), name)))
 	}
 
 	plan.ContentSHA256, plan.FileID = state.ContentSHA256, state.FileID

@@ -50,6 +50,7 @@ func (r *folderFileResource) Read(ctx context.Context, req resource.ReadRequest,
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.UniqueName(state.id().ValueString()).InState()
 	state, err := r.refresh(ctx, state)
 	if r.ReadFailed(ctx, resp, "file", state.Name.ValueString(), err) {
 		return

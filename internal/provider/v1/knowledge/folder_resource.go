@@ -69,7 +69,7 @@ func (r *folderResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	if name := plan.Name.ValueString(); kit.ClaimsName(ctx, req, resp) {
-		resp.Diagnostics.Append(base.Report.NameTakenAtPlan(path.Root("name"), name, r.Client.FolderNames().Check(ctx, name)))
+		resp.Diagnostics.Append(r.UniqueName(name).Taken(base.Report, path.Root("name"), r.Client.FolderNames().Check(ctx, name)))
 	}
 	if req.State.Raw.IsNull() {
 		resp.Diagnostics.Append(r.CheckServerKey(ctx, plan.Embedding))
@@ -99,6 +99,7 @@ func (r *folderResource) Read(ctx context.Context, req resource.ReadRequest, res
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.UniqueName(state.Name.ValueString()).InState()
 	folder, err := r.Client.Folder(ctx, state.ID.ValueString())
 	if r.ReadFailed(ctx, resp, "folder", kit.DisplayName(state.Name, state.ID), err) {
 		return

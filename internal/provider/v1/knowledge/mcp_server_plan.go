@@ -73,7 +73,7 @@ func (r *mcpServerResource) ModifyPlan(ctx context.Context, req resource.ModifyP
 	}
 	creating := req.State.Raw.IsNull()
 	if name := plan.Name.ValueString(); kit.ClaimsName(ctx, req, resp) && creating {
-		resp.Diagnostics.Append(base.Report.NameTakenAtPlan(path.Root("name"), name, r.Client.MCPServerNames().Check(ctx, name)))
+		resp.Diagnostics.Append(r.UniqueName(name).Taken(base.Report, path.Root("name"), r.Client.MCPServerNames().Check(ctx, name)))
 	}
 	if creating {
 		resp.Diagnostics.Append(r.checkNew(config))

@@ -45,6 +45,7 @@ func (r *mcpServerResource) Read(ctx context.Context, req resource.ReadRequest, 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.UniqueName(state.Name.ValueString()).InState()
 	var toolIDs map[string]string
 	server, err := r.Client.MCPServer(ctx, state.ID.ValueString())
 	if err == nil {

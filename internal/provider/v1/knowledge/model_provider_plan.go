@@ -26,7 +26,7 @@ func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.Mod
 	}
 	creating := req.State.Raw.IsNull()
 	if name := plan.Name.ValueString(); kit.ClaimsName(ctx, req, resp) && creating {
-		diags.Append(base.Report.NameTakenAtPlan(path.Root("name"), name, r.Client.ModelProviderNames().Check(ctx, name)))
+		diags.Append(r.UniqueName(name).Taken(base.Report, path.Root("name"), r.Client.ModelProviderNames().Check(ctx, name)))
 	}
 	switch {
 	case creating:

@@ -46,6 +46,7 @@ func (r *modelProviderResource) Read(ctx context.Context, req resource.ReadReque
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.UniqueName(state.Name.ValueString()).InState()
 	var handles client.ProviderHandles
 	provider, err := r.Client.ModelProvider(ctx, state.ID.ValueString())
 	if err == nil {

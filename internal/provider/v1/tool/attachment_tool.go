@@ -46,6 +46,6 @@ func checkToolLink(ctx context.Context, d *base.Data, l base.Link, applying bool
 	if applying {
 		diags.Append(d.RequireToolsInSandbox(ctx, "attach tool", l.ObjectID, l.ObjectID))
 	} else {
-		d.SandboxMismatch(ctx, diags)
+		d.CheckSandboxForChange(ctx, "attach a tool", diags)
 	}
 }

@@ -27,10 +27,13 @@ func TestAccPlanSaysWhatWouldFailInTheSandbox(t *testing.T) {
 			t.Fatalf("%d probes ran, want %d", len(got), want)
 		}
 	}
+	ws.PlanFails(config).Has(`Error: Tool "lacking_UNIQ" needs`, `Error: Tool "in_module_UNIQ" needs`, `Error: Tool "stateful_UNIQ" takes agent_state`)
+	probes(1)
 	ws.Settings = "require_e2b = false"
 	ws.Apply(config).Lacks("with letta_tool.")
 	probes(0)
 
+	// Tools that are deployed already only get a warning.
 	ws.Settings = ""
 	ws.PlanChanges(config+`data "letta_sandbox" "this" { modules = setunion(letta_tool.lacking.imports, ["google", "letta"]) }
 		output "found" { value = join(" ", data.letta_sandbox.this.found_modules) }
@@ -86,12 +89,13 @@ func TestAccSandboxVariableThatBreaksTheCellIsRefused(t *testing.T) {
 	}
 	const holdsTool = "tool_ids = [letta_tool.tool.id]"
 	config += acctest.ToolConfig("tool") + acctest.AgentConfig("secret", holdsTool, `secrets_wo = { SECRET = "it's-s3cr3t", FINE = "s3cr3t" }`) +
-		acctest.AgentConfig("plain", holdsTool, `env = { PLAIN = "it's" }`) + acctest.AgentConfig("idle", `secrets_wo = { IDLE = "it's-s3cr3t" }`) +
+		acctest.AgentConfig("plain", holdsTool, `env = { PLAIN = "it's", EMPTY = "" }`) + acctest.AgentConfig("idle", `secrets_wo = { IDLE = "it's-s3cr3t" }`) +
 		acctest.AgentConfig("team", `builtin_tools = ["send_message_to_agent_and_wait_for_reply"]`)
 	theirs := ws.API.NewAgent()
 	ws.API.Patch("/agents/"+theirs, `{"secrets": {"THEIRS": "it's-s3cr3t"}}`)
 	config += acctest.LiteralAttachmentConfig("theirs", theirs, ws.API.NewTool("theirs_UNIQ"))
 	ws.PlanFails(config).Has("Error: E2B cannot pass THEIRS to", "pass QUOTE_UNIQ", "pass SLASH_UNIQ", "pass LINE_UNIQ", "base64encode()",
-		"Error: E2B cannot pass SECRET to", "Error: E2B cannot pass PLAIN to", "Warning: E2B cannot pass IDLE to", "Built-in tools need the letta package").
+		"Error: E2B cannot pass SECRET to", "Error: E2B cannot pass PLAIN to", "Warning: E2B cannot pass IDLE to",
+		"Error: Built-in tools need the letta package", "Error: Letta cannot store an empty value for EMPTY").
 		Lacks("s3cr3t", "pass FINE")
 }

@@ -53,7 +53,9 @@ func TestAccRequiredTemplate(t *testing.T) {
 	ws.Expect(0, "plan", "-refresh-only")
 	ws.Expect(0, "plan", "-destroy", "-refresh=false")
 	proxy.Take()
-	ws.ApplyFails(config + acctest.AgentConfig("second", fmt.Sprintf("tool_ids = [%q]", ws.ID("letta_tool.tool"))))
+	ws.PlanFails(config+acctest.AgentConfig("second", "tool_ids = [letta_tool.tool.id]")+acctest.AgentConfig("third")+
+		strings.Replace(acctest.AttachmentConfig("tool", "third", "tool"), `"tool"`, `"late"`, 1)).Has("Cannot give tools to this agent", "Cannot attach a tool")
+	ws.ApplyFails(config)
 	if writes := acctest.Matching("/tools/|/agents/", acctest.WritesIn(proxy.Take())); len(writes) > 0 {
 		t.Fatalf("an apply on a mismatch wrote %v", writes)
 	}

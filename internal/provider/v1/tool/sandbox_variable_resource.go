@@ -78,8 +78,9 @@ func (r *sandboxVariableResource) ModifyPlan(ctx context.Context, req resource.M
 	if req.State.Raw.IsNull() && config.Value.IsNull() {
 		resp.Diagnostics.AddAttributeError(path.Root("value_wo"), "Missing value", "A new sandbox variable needs value_wo.")
 	}
+	r.UniqueName(kit.Attribute[types.String](ctx, req.State, "key", &resp.Diagnostics).ValueString()).InState()
 	if key := config.Key.ValueString(); req.State.Raw.IsNull() && key != "" {
-		resp.Diagnostics.Append(base.Report.NameTakenAtPlan(path.Root("key"), key, r.Client.SandboxVariableKeys().Check(ctx, key)))
+		resp.Diagnostics.Append(r.UniqueName(key).Taken(base.Report, path.Root("key"), r.Client.SandboxVariableKeys().Check(ctx, key)))
 	}
 	kit.PlanSecrets(ctx, req, resp, r.value(kit.Attribute[types.String](ctx, req.State, "key", &resp.Diagnostics)))
 	written := kit.Attribute[types.Int64](ctx, resp.Plan, "secrets_revision", &resp.Diagnostics).IsUnknown()
@@ -103,6 +104,7 @@ func (r *sandboxVariableResource) Read(ctx context.Context, req resource.ReadReq
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.UniqueName(state.Key.ValueString()).InState()
 	variable, err := r.Client.SandboxVariable(ctx, state.Key.ValueString())
 	if base.Report.ReadFailed(ctx, resp, "sandbox variable", state.Key.ValueString(), err) {
 		return

@@ -48,13 +48,14 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			resp.Diagnostics.Append(name.Taken(base.Report, r.Client.CheckToolName(ctx, tool.Name)))
 		}
 		r.checkChanges(ctx, config, plan, state, tool, &resp.Diagnostics)
-		r.CheckRunnable(ctx, tool, plan.PipRequirements, &resp.Diagnostics)
+		written := !plan.PythonSource.Equal(state.PythonSource) || !plan.PipRequirements.Equal(state.PipRequirements)
+		r.CheckRunnable(ctx, tool, plan.PipRequirements, written, &resp.Diagnostics)
 	}
 	r.Declared.NoteName(plan.ID, plan.Name)
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
 	// A destroy plans these repairs too, and must still work.
 	if kit.ChangesTool(req, resp, "sandbox_mismatch", "wrapper_outdated", "wrapped") {
-		r.CheckSandboxForChange(ctx, plan.Name.ValueString(), &resp.Diagnostics)
+		r.CheckSandboxForChange(ctx, fmt.Sprintf("write the tool %q", plan.Name.ValueString()), &resp.Diagnostics)
 	}
 }
 
