@@ -88,6 +88,10 @@ func (r *agentResource) declareLinks(id types.String, config, state agentModel, 
 		}
 		diags.Append(r.Declared.ClaimLinks(id.ValueString(), attribute, true))
 		members := kit.StringsOf(set)
+		// Apply plans each agent again just before it changes the agent.
+		for _, member := range api.Without(members, kit.StringsOf(priorSets[attribute])) {
+			r.ClaimLink(base.Link{AgentID: id.ValueString(), ObjectID: member})
+		}
 		for _, member := range among(members, kit.StringsOf(priorSets[attribute])) {
 			diags.Append(r.Declared.KeepLink(base.Link{AgentID: id.ValueString(), ObjectID: member}, attribute, true))
 		}

@@ -82,7 +82,7 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		l := r.link(ctx, req.State, &resp.Diagnostics)
 		r.Declared.NoteLink(l.AgentID, l.ObjectID)
 		attribute, member := r.ownerOf(ctx, l)
-		resp.Diagnostics.Append(r.Declared.KeepLink(Link{l.AgentID, member}, attribute, false))
+		resp.Diagnostics.Append(r.Declared.KeepLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareLink(l, false))
 		return
 	}
 	l := r.link(ctx, req.Plan, &resp.Diagnostics)
@@ -94,7 +94,7 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if req.State.Raw.IsNull() || l != r.link(ctx, req.State, &resp.Diagnostics) {
 		return
 	}
-	resp.Diagnostics.Append(r.Declared.DropLink(Link{l.AgentID, member}, attribute, false))
+	resp.Diagnostics.Append(r.Declared.DropLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareLink(l, true))
 	if r.PlanKept != nil {
 		r.PlanKept(ctx, r.Data, l, &resp.Diagnostics)
 	}
@@ -127,6 +127,7 @@ func (r *attachmentResource) attach(ctx context.Context, plan tfsdk.Plan, state 
 	if diags.HasError() {
 		return
 	}
+	r.ClaimLink(l)
 	err := r.Client.Attach(ctx, r.Relation, l.AgentID, l.ObjectID)
 	if err == nil || errors.As(err, new(*api.StalePromptError)) {
 		state.Raw = plan.Raw
@@ -167,7 +168,9 @@ func (r *attachmentResource) Read(ctx context.Context, req resource.ReadRequest,
 
 func (r *attachmentResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	l := r.link(ctx, req.State, &resp.Diagnostics)
-	err := r.Client.Detach(ctx, r.Relation, l.AgentID, l.ObjectID)
+	// An agent's builtin_tools claims a tool by its name.
+	_, member := r.ownerOf(ctx, l)
+	err := r.removeLink(ctx, l, member, func() error { return r.Client.Detach(ctx, r.Relation, l.AgentID, l.ObjectID) })
 	if r.Relation.InPrompt {
 		err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err)
 	}

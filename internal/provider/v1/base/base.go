@@ -15,9 +15,10 @@ import (
 
 // Data is what all V1 types share for one run.
 type Data struct {
-	Client   *client.Client
-	Sandbox  kit.SandboxRequirement
-	Declared declarations
+	Client     *client.Client
+	Sandbox    kit.SandboxRequirement
+	Declared   declarations
+	Successors kit.Successors
 }
 
 // NewData is for the provider's Configure.

@@ -26,6 +26,9 @@ const SandboxConfigID = "e2b"
 
 type sandboxConfigResource struct{ base.Resource }
 
+// sandboxConfigClaim is the key of the settings that a successor keeps.
+type sandboxConfigClaim struct{}
+
 type sandboxConfigModel struct {
 	ID              types.String `tfsdk:"id"`
 	Timeout         types.Int64  `tfsdk:"timeout"`
@@ -102,6 +105,7 @@ func (r *sandboxConfigResource) Create(ctx context.Context, req resource.CreateR
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.Successors.Claim(sandboxConfigClaim{}, plan.toAPI())
 	stored, err := r.Client.UpdateSandboxConfig(ctx, api.Change[client.SandboxConfig]{To: plan.toAPI()})
 	if plan.written(stored, err, &resp.Diagnostics) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
@@ -133,8 +137,14 @@ func (r *sandboxConfigResource) Delete(ctx context.Context, req resource.DeleteR
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	defaults := client.SandboxConfig{Timeout: client.DefaultSandboxTimeout}
-	_, err := r.Client.UpdateSandboxConfig(ctx, api.Change[client.SandboxConfig]{From: state.toAPI(), To: defaults})
+	err := r.Successors.Remove(func(claims map[any]any) error {
+		kept, claimed := claims[sandboxConfigClaim{}].(client.SandboxConfig)
+		if !claimed {
+			kept.Timeout = client.DefaultSandboxTimeout
+		}
+		_, err := r.Client.UpdateSandboxConfig(ctx, api.Change[client.SandboxConfig]{From: state.toAPI(), To: kept})
+		return err
+	})
 	resp.Diagnostics.Append(base.Report.APIError("reset the sandbox configuration", "", err))
 }
 
