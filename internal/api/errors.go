@@ -5,6 +5,7 @@ package api
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -15,9 +16,26 @@ var (
 	ErrUnconfigured = errors.New("the provider's settings are not known yet")
 )
 
-// IgnoreNotFound makes a repeated delete or detach a success.
+// MissingError is ErrNotFound with the object that the server named.
+type MissingError struct {
+	ID string
+}
+
+func (e *MissingError) Error() string { return e.ID + " does not exist" }
+
+func (e *MissingError) Unwrap() error { return ErrNotFound }
+
+// IgnoreNotFound makes a repeated delete or detach a success. It is for the error of one request, or of one lookup.
 func IgnoreNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// IgnoreMissing is IgnoreNotFound for work of several steps, any of which may miss another object than those meant.
+func IgnoreMissing(err error, ids ...string) error {
+	if missing, ok := errors.AsType[*MissingError](err); ok && slices.Contains(ids, missing.ID) {
 		return nil
 	}
 	return err

@@ -47,14 +47,21 @@ func (b errorBody) isLettas(status int) bool {
 
 var missingWords = regexp.MustCompile(`(?i)\bnot found\b|^No [\w ]+ with id\b`)
 
-// saysMissing reports whether Letta said that one of the objects does not exist. The status cannot
+// missing gives the one of the objects that Letta said does not exist, or "". The status cannot
 // tell: a wrong path, a proxy and an unknown model give 404 too. Only Letta names the object.
-func (b errorBody) saysMissing(ids []string) bool {
+// It names both of a link that does not exist, and then the last is taken.
+func (b errorBody) missing(ids []string) string {
 	text := errorBody{Detail: b.Detail}.text()
-	return missingWords.MatchString(text) && slices.ContainsFunc(ids, func(id string) bool {
+	if !missingWords.MatchString(text) {
+		return ""
+	}
+	for _, id := range slices.Backward(ids) {
 		echoesPath := strings.Contains(text, "/"+id)
-		return (strings.Contains(text, id) && !echoesPath) || (text == "Agent not found" && strings.HasPrefix(id, "agent-"))
-	})
+		if (strings.Contains(text, id) && !echoesPath) || (text == "Agent not found" && strings.HasPrefix(id, "agent-")) {
+			return id
+		}
+	}
+	return ""
 }
 
 var (

@@ -31,7 +31,7 @@ type APIError struct {
 	// Status is 0 when no answer came.
 	Status int
 	Detail string
-	// Kind is one of the Err values, or nil.
+	// Kind is one of the Err values, an *api.MissingError, or nil.
 	Kind error
 
 	api.Fate
@@ -92,8 +92,8 @@ func (c *Client) apiError(ctx context.Context, operation string, resp *http.Resp
 	case status == http.StatusUnauthorized:
 		failure.Kind = ErrUnauthorized
 	// Deleting a missing tool or MCP server is a 400.
-	case (status == http.StatusNotFound || status == http.StatusBadRequest) && body.saysMissing(ids):
-		failure.Kind = api.ErrNotFound
+	case (status == http.StatusNotFound || status == http.StatusBadRequest) && body.missing(ids) != "":
+		failure.Kind = &api.MissingError{ID: body.missing(ids)}
 	case status == http.StatusBadRequest && body.Error != nil && strings.Contains(strings.ToLower(text), "deprecat"):
 		failure.Kind = ErrRetired
 	case status == http.StatusNotFound && body.Detail != nil:

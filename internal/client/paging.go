@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"maps"
 	"net/url"
@@ -12,6 +13,9 @@ import (
 )
 
 const pageSize = 200
+
+// ErrListRepeats means that a list could not be read to its end.
+var ErrListRepeats = errors.New("the server's list keeps starting over")
 
 // pages fetches the page of a list that follows an ID, or the first page for "".
 type pages[T api.Identified] func(ctx context.Context, after string) ([]T, error)
@@ -65,8 +69,12 @@ func (fetch pages[T]) all(ctx context.Context) iter.Seq2[T, error] {
 			if restarts++; len(seen) > known {
 				restarts = 0
 			}
+			if len(page) < pageSize {
+				return
+			}
 			// Going over what was seen takes a bounded number of pages. More means that paging is ignored.
-			if len(page) < pageSize || restarts > len(seen)/pageSize+1 {
+			if restarts > len(seen)/pageSize+1 {
+				yield(*new(T), fmt.Errorf("%w, after %d objects", ErrListRepeats, len(seen)))
 				return
 			}
 			after = page[len(page)-1].ObjectID()

@@ -29,10 +29,10 @@ func TestPagingSurvivesADeletedCursor(t *testing.T) {
 	}
 }
 
-func TestPagingEndsWhenTheCursorIsIgnored(t *testing.T) {
+func TestPagingFailsWhenTheCursorIsIgnored(t *testing.T) {
 	s := newShelf(pageSize)
 	fromTheTop := pages[versioned](func(ctx context.Context, _ string) ([]versioned, error) { return s.list(ctx, "") })
-	if got, err := fromTheTop.collect(t.Context()); err != nil || len(got) != pageSize {
+	if got, err := fromTheTop.collect(t.Context()); !errors.Is(err, ErrListRepeats) {
 		t.Errorf("got %d objects, %v", len(got), err)
 	}
 }

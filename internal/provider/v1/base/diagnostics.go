@@ -30,6 +30,9 @@ func Explain(err error) (summary, nextStep string) {
 	case errors.As(err, new(*client.OldServerError)):
 		return "This version of Letta is too old", "Upgrade the server to Letta " + client.TestedVersion + ". Older versions unpickle what a sandbox returns, " +
 			"which lets a tool run code on the server, and some cannot recompile a prompt. Until then, refresh, import and export still work."
+	case errors.Is(err, client.ErrListRepeats):
+		return "A list could not be read to its end", "Check that any proxy passes the query parameters after and limit on to Letta, and does not cache lists. " +
+			"If objects are being deleted all the time, try again."
 	case errors.Is(err, client.ErrRetired):
 		return "Letta has retired this feature", "Letta Cloud no longer offers it. Remove it from the configuration, or use a self-hosted Letta 0.16.8."
 	}
