@@ -1,12 +1,13 @@
 package api
 
 import (
-	"net/url"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -35,7 +36,10 @@ func Mask(text string, secrets []string) string {
 			continue
 		}
 		quoted := strconv.Quote(secret)
-		text = strings.NewReplacer(secret, masked, quoted[1:len(quoted)-1], masked, url.QueryEscape(secret), masked).Replace(text)
+		text = strings.NewReplacer(secret, masked, quoted[1:len(quoted)-1], masked).Replace(text)
+		if strings.ContainsAny(text, `%+\`) {
+			text = encodings(secret).ReplaceAllLiteralString(text, masked)
+		}
 		if escapable.MatchString(secret) {
 			traces = append(append(traces, `\`), plainRun.FindAllString(secret, -1)...)
 		}
@@ -49,6 +53,24 @@ func Mask(text string, secrets []string) string {
 		}
 		return word
 	})
+}
+
+// encodings matches a secret in a URL or in JSON. Encoders differ in which characters they escape, and in the case of hex digits.
+func encodings(secret string) *regexp.Regexp {
+	var pattern strings.Builder
+	for _, r := range secret {
+		forms := regexp.QuoteMeta(string(r))
+		switch {
+		case r == ' ':
+			forms += `|\+`
+		case r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)):
+			pattern.WriteString(forms)
+			continue
+		}
+		percent := strings.ReplaceAll(fmt.Sprintf(" % x", string(r)), " ", "%")
+		fmt.Fprintf(&pattern, `(?:\\?(?:%s)|(?i:%s|\\u%04x))`, forms, percent, r)
+	}
+	return regexp.MustCompile(pattern.String())
 }
 
 // Redact makes a server's message safe to show: one short line, with no secret or control character.

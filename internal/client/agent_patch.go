@@ -86,6 +86,9 @@ func (u *agentUpdate) changedSecrets() map[string]string {
 	if maps.Equal(merged, live) {
 		return nil
 	}
+	if u.live.HidesSecrets() {
+		maps.Copy(merged, u.to.Env)
+	}
 	return merged
 }
 

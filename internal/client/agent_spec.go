@@ -103,6 +103,9 @@ func (c *Client) checkAgentChange(ctx context.Context, from, to AgentSpec, live 
 	if to.Sleeptime.On && !from.Sleeptime.On && to.Embedding == "" && live.Embedding == nil {
 		return ErrSleeptimeNeedsEmbedding
 	}
+	if err := live.CheckKeepsSecrets(from, to); err != nil {
+		return err
+	}
 	return c.CheckBlocks(ctx, from, to, live)
 }
 

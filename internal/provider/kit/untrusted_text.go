@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-letta/internal/api"
 )
 
 const (
@@ -18,37 +21,48 @@ var colourCode = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 
 // Screen makes the output of a tool or a model fit for a terminal and for a pipeline's log.
 type Screen struct {
-	masks *strings.Replacer
+	secrets  []string
+	withheld bool
 }
 
 func NewScreen(secrets []string) Screen {
-	// A secret is looked for as it will be printed, alone or within JSON. The longest goes first, since
-	// one may hold another.
-	var printed []string
+	screen := Screen{secrets: slices.Clone(secrets)}
 	for _, secret := range secrets {
-		escaped := strconv.Quote(secret)
-		printed = append(printed, strings.TrimSpace(printable(secret)), escaped[1:len(escaped)-1])
-	}
-	slices.SortFunc(printed, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, secret := range printed {
-		if secret != "" {
-			pairs = append(pairs, secret, "***")
+		if printed := printable(secret); printed != secret {
+			screen.secrets = append(screen.secrets, printed)
 		}
 	}
-	// GitHub Actions and Azure Pipelines obey these anywhere in a line.
-	return Screen{strings.NewReplacer(append(pairs, "##[", "## [", "##vso[", "## vso[")...)}
+	return screen
+}
+
+// ScreenFor is NewScreen for secrets that had to be read. If they could not be, the screen shows nothing.
+func ScreenFor(secrets []string, err error, diags *diag.Diagnostics) Screen {
+	if err == nil {
+		return NewScreen(secrets)
+	}
+	diags.AddWarning("The output is withheld", "It could hold secrets, which could not be read in order to mask them: "+err.Error())
+	return Screen{withheld: true}
+}
+
+// GitHub Actions and Azure Pipelines obey these anywhere in a line.
+var pipelineCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
+
+func (s Screen) safe(text string) string {
+	if s.withheld && text != "" {
+		return "(withheld)"
+	}
+	return pipelineCommands.Replace(api.Mask(printable(text), s.secrets))
 }
 
 // Line is for a progress message, or a name within a sentence.
 func (s Screen) Line(text string) string {
-	return shortened(strings.Join(strings.Fields(s.masks.Replace(printable(text))), " "), maxProgressRunes)
+	return shortened(strings.Join(strings.Fields(s.safe(text)), " "), maxProgressRunes)
 }
 
 // Quote is for a diagnostic. The prefix keeps a line from passing for Terraform's, or for a command
 // to the pipeline.
 func (s Screen) Quote(text string) string {
-	text = shortened(strings.TrimSpace(s.masks.Replace(printable(text))), MaxQuotedRunes)
+	text = shortened(strings.TrimSpace(s.safe(text)), MaxQuotedRunes)
 	if text == "" {
 		return "  (nothing)"
 	}

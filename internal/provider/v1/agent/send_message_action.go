@@ -80,7 +80,8 @@ func (a *sendMessageAction) Invoke(ctx context.Context, req action.InvokeRequest
 		resp.Diagnostics.Append(messageError(agent, err))
 		return
 	}
-	check := config.turnCheck(agent.Name, turn, kit.NewScreen(a.Client.ExposedSecrets(ctx, agent)))
+	secrets, err := a.Client.ExposedSecrets(ctx, agent)
+	check := config.turnCheck(agent.Name, turn, kit.ScreenFor(secrets, err, &resp.Diagnostics))
 	check.Report(resp, config.checkStop(check, turn))
 }
 

@@ -76,7 +76,8 @@ func (a *runToolAction) Invoke(ctx context.Context, req action.InvokeRequest, re
 	if resp.Diagnostics.Append(base.Report.APIError("run tool", tool.Name, err)); err != nil {
 		return
 	}
-	screen := kit.NewScreen(a.Client.ExposedSecrets(ctx, agent))
+	secrets, err := a.Client.ExposedSecrets(ctx, agent)
+	screen := kit.ScreenFor(secrets, err, &resp.Diagnostics)
 	switch {
 	case !result.Succeeded():
 		resp.Diagnostics.AddError(fmt.Sprintf("Tool %q failed", tool.Name), kit.Paragraphs("The error was:", screen.Quote(result.Failure()), toolFailureHint(agent)))

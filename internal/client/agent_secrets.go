@@ -1,0 +1,45 @@
+package client
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// HiddenSecretsError refuses a change of an agent's variables that would blank those that it keeps.
+type HiddenSecretsError struct {
+	Keys []string
+}
+
+func (e *HiddenSecretsError) Error() string {
+	return "Letta replaces an agent's variables all at once, and this server does not show the values of: " + someOf(e.Keys)
+}
+
+// HidesSecrets reports whether the agent has variables, and none of them shows a value.
+func (a *Agent) HidesSecrets() bool {
+	values := slices.Collect(maps.Values(a.SecretValues()))
+	return len(values) > 0 && strings.Join(values, "") == ""
+}
+
+// CheckKeepsSecrets returns a *HiddenSecretsError if the change would write back values that could not be read.
+func (a *Agent) CheckKeepsSecrets(from, to AgentSpec) error {
+	if !a.HidesSecrets() {
+		return nil
+	}
+	written := (&agentUpdate{from: from, to: to, live: a}).changedSecrets()
+	if blanked := slices.DeleteFunc(slices.Sorted(maps.Keys(written)), func(key string) bool { return written[key] != "" }); len(blanked) > 0 {
+		return &HiddenSecretsError{Keys: blanked}
+	}
+	return nil
+}
+
+// Fingerprint tells whether a secret has changed, and little else. It has 16 bits, and its key is the server's
+// password, whose holder can read the secret anyway.
+func (c *Client) Fingerprint(text string) string {
+	mac := hmac.New(sha256.New, []byte(c.config.Password))
+	mac.Write([]byte(text))
+	return hex.EncodeToString(mac.Sum(nil)[:2])
+}
