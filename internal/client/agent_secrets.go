@@ -1,9 +1,6 @@
 package client
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -34,12 +31,4 @@ func (a *Agent) CheckKeepsSecrets(from, to AgentSpec) error {
 		return &HiddenSecretsError{Keys: blanked}
 	}
 	return nil
-}
-
-// Fingerprint tells whether a secret has changed, and little else. It has 16 bits, and its key is the server's
-// password, whose holder can read the secret anyway.
-func (c *Client) Fingerprint(text string) string {
-	mac := hmac.New(sha256.New, []byte(c.config.Password))
-	mac.Write([]byte(text))
-	return hex.EncodeToString(mac.Sum(nil)[:2])
 }

@@ -66,6 +66,9 @@ type Client struct {
 	sandboxConfig memo[SandboxConfig]
 
 	variables memo[[]SandboxVariable]
+
+	openFiles      sync.Map // agent ID -> *openFiles
+	fingerprintKey func() []byte
 }
 
 // New returns a client. It sends no request.
@@ -83,6 +86,7 @@ func New(config Config) *Client {
 	c.blocks = newSharedReads(c.fetchBlock, c.blockPages(nil))
 	c.folders = newSharedReads(c.fetchFolder, pagesOf(c, listFolders, nil))
 	c.archives = newSharedReads(c.fetchArchive, pagesOf(c, listArchives, nil))
+	c.fingerprintKey = sync.OnceValue(func() []byte { return fingerprintKeyOf(config.Password) })
 	c.mcpServers = newSharedReads(c.fetchMCPServer, c.mcpServerPages())
 	return c
 }

@@ -56,9 +56,18 @@ func (c *Client) ReplaceFile(ctx context.Context, spec FileSpec) (file *File, er
 	return file, err
 }
 
-// putFile proves new content under a staged name before it removes the old. Letta cannot update or
+// putFile gives a name its content.
+func (c *Client) putFile(ctx context.Context, spec FileSpec, live NamedFiles) (*File, error) {
+	swap := func() (*File, error) { return c.swapFile(ctx, spec, live) }
+	if old := slices.Concat(live.Uploads, live.Staged); len(old) > 0 {
+		return c.keepingOpenFiles(ctx, spec.FolderID, old, swap)
+	}
+	return swap()
+}
+
+// swapFile proves new content under a staged name before it removes the old. Letta cannot update or
 // rename a file, and its own `replace` deletes first.
-func (c *Client) putFile(ctx context.Context, spec FileSpec, live NamedFiles) (file *File, err error) {
+func (c *Client) swapFile(ctx context.Context, spec FileSpec, live NamedFiles) (file *File, err error) {
 	ctx, cancel := context.WithTimeout(ctx, spec.Timeout)
 	defer cancel()
 	defer func() {

@@ -3,7 +3,8 @@ package client
 import "testing"
 
 func TestFolderContract(t *testing.T) {
-	checkContract(t, getFolder, listFolders, postFolder, patchFolder, deleteFolder, listFolderHolders, listFiles, getFile, uploadFile, deleteFile)
+	checkContract(t, getFolder, listFolders, postFolder, patchFolder, deleteFolder, listFolderHolders, listFiles, getFile, uploadFile, deleteFile,
+		listOpenFiles, openFile, closeFile)
 }
 
 func TestArchiveContract(t *testing.T) {

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -167,4 +168,16 @@ func ChangesTool(req resource.ModifyPlanRequest, resp *resource.ModifyPlanRespon
 		}
 	}
 	return false
+}
+
+// CheckDerivedText refuses a new description or schema that was read from a tool's source and seems to hold a credential.
+// Terraform does not tell a provider that the source is sensitive, so the plan would print that text.
+func CheckDerivedText(tool, attribute string, configured, planned, prior types.String) diag.Diagnostic {
+	if !configured.IsNull() || !Changed(planned, prior) || !SeemsToHoldCredential(planned.ValueString()) {
+		return nil
+	}
+	// Pointing at an attribute would print its line.
+	return diag.NewErrorDiagnostic(fmt.Sprintf("The %s of the tool %q seems to hold a credential", attribute, tool), fmt.Sprintf(
+		"It is read from the source's docstrings and defaults. The plan would print it, even if source_code is sensitive, and the model would be sent it. "+
+			"Give the credential to the tool as a secret instead. If it is none, set %s to the text that you want.", attribute))
 }

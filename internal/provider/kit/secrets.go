@@ -2,6 +2,7 @@ package kit
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,9 +17,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/api"
 )
 
-// Secret is a write-only attribute: a string, or a list or map of them. Nothing of its value is stored, so a
+// Secret is a write-only attribute: a string, or a list or map of them. Its value is not stored, so a
 // change is found by comparing it with the server's, or else by its version attribute.
 type Secret struct {
 	// Name ends in "_wo".
@@ -27,6 +30,8 @@ type Secret struct {
 	// Live reads the server's values. A single string has the key "", as has a list, with a line for each element.
 	// It is nil if they are never shown.
 	Live func(ctx context.Context) (map[string]string, error)
+	// Fingerprint is for RememberLive.
+	Fingerprint func(text string) string
 }
 
 func SecretVersionAttribute(name string) schema.Int64Attribute {
@@ -54,6 +59,17 @@ func PlanSecrets(ctx context.Context, req resource.ModifyPlanRequest, resp *reso
 
 	for _, s := range secrets {
 		write, changedKeys := s.needsWrite(ctx, req.Config, req.State, diags)
+		var spared []byte
+		if keys := s.changedSincePlan(ctx, req, changedKeys, diags); len(keys) > 0 {
+			changedKeys = api.Without(changedKeys, keys)
+			if write = len(changedKeys) > 0; write {
+				spared, _ = json.Marshal(keys)
+			}
+		}
+		if write {
+			diags.Append(resp.Private.SetKey(ctx, s.fingerprintsKey(), nil)...)
+		}
+		diags.Append(resp.Private.SetKey(ctx, s.sparedKey(), spared)...)
 		diags.Append(SetMarker(ctx, resp.Private, s.Name, write)...)
 		if s.configured(ctx, req.Config, diags).IsNull() {
 			continue
@@ -82,7 +98,9 @@ func (s Secret) Planned(ctx context.Context, req resource.UpdateRequest, resp *r
 	if !HasMarker(ctx, req.Private, s.Name) {
 		return nil
 	}
-	return SecretValues(s.configured(ctx, req.Config, &resp.Diagnostics))
+	values, err := s.sparing(ctx, req.Private, SecretValues(s.configured(ctx, req.Config, &resp.Diagnostics)))
+	resp.Diagnostics.Append(s.Wording.APIError("read "+s.Name, "", err))
+	return values
 }
 
 // AppliedRevision settles a planned revision.

@@ -133,7 +133,7 @@ func (m agentModel) fromAPI(agent *client.Agent, defaults client.ModelSettings) 
 	if m.SleeptimeSettings.IsNull() {
 		m.SleeptimeSettings = kit.ValueOf[types.Object](sleeptimeSettingsAttribute().GetType(), (*sleeptimeModel)(nil))
 	}
-	m.Env = envFromAPI(m.Env, agent.SecretValues())
+	m.Env = envFromAPI(m.Env, agent)
 
 	m.BuiltinTools = refreshedIfSet(m.BuiltinTools, agent.BuiltinTools())
 	m.ToolIDs = refreshedIfSet(m.ToolIDs, agent.ToolIDs())

@@ -72,7 +72,9 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	kit.PlanSecrets(ctx, req, resp, r.secrets(plan, state))
 	r.planSecretsRemoval(ctx, req, resp, config, record)
-	r.checkSandbox(ctx, config, plan, state, seen.before(state).BuiltinTools, kit.HasMarker(ctx, resp.Private, secretsAttribute), &resp.Diagnostics)
+	writesSecrets := kit.HasMarker(ctx, resp.Private, secretsAttribute)
+	resp.Diagnostics.Append(r.checkKeepsSecrets(ctx, plan, state, writesSecrets))
+	r.checkSandbox(ctx, config, plan, state, seen.before(state).BuiltinTools, writesSecrets, &resp.Diagnostics)
 }
 
 func (m agentModel) linkSets() map[string]types.Set {

@@ -59,6 +59,7 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	r.Declared.NoteLink(agent.ID, "")
+	kit.RememberLive(ctx, resp, r.secrets(state, state))
 	record := givenOf(ctx, req.Private)
 	if state, err = r.refresh(ctx, record.track(state), agent); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("read agent", name, err))
@@ -106,6 +107,7 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	}
 	change := plan.changeFrom(state, seenOf(ctx, req.Private))
 	change.To.Secrets = secrets
+	record.keepMovedKeys(&change, config)
 	dropsSecrets := kit.HasMarker(ctx, req.Private, dropSecretsKey)
 	record.complete(&change, config, state, dropsSecrets && config.Secrets.IsNull())
 

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -43,6 +45,16 @@ func TestAccAgentSecrets(t *testing.T) {
 	ws.Repair().Has("A secret will be written", "one side only: TOKEN.")
 	toolSees("second")
 
+	// A saved plan writes no secret that it did not show, whatever is rotated before its apply.
+	for _, saved := range []string{config(secrets, `description = "Edited."`), config(`secrets_wo = { TOKEN = var.token, OTHER = "new" }`)} {
+		ws.Write(saved)
+		ws.Expect(0, "plan", "-out=saved").Lacks("only: TOKEN", "OTHER, TOKEN")
+		ws.API.Patch("/agents/"+agent, `{"secrets": {"TOKEN": "rotated"}}`)
+		ws.Expect(0, "apply", "saved")
+		ws.API.Agent(agent).Where("secrets", "key", "TOKEN").Is("value", `"rotated"`)
+		ws.Repair().Has("one side only: TOKEN.")
+	}
+
 	// The secret changes on either side between a saved plan and its apply.
 	ws.Write(config(secrets, `description = "Saved."`))
 	ws.Expect(0, "plan", "-out=saved")
@@ -64,10 +76,35 @@ func TestAccAgentSecrets(t *testing.T) {
 	ws.Apply(config(secrets, "secrets_wo_version = 2"))
 	toolSees("fifth")
 
+	ws.Apply(config(secrets, "secrets_wo_version = 2", `env = { MOVED = "plain" }`))
+	ws.Apply(config(`secrets_wo = { TOKEN = var.token, MOVED = "secret" }`, "secrets_wo_version = 2"))
+	ws.API.Agent(agent).Holds("secrets.value", "fifth", "secret")
+
 	ws.Apply(config(secrets, "lifecycle { ignore_changes = [secrets_wo] }"))
 	toolSees("fifth")
 	ws.Apply(config("secrets_wo = {}"))
 	ws.API.Agent(agent).Holds("secrets")
+}
+
+func TestAccHiddenSecretsAreNotBlanked(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewWorkspace(t)
+	value := regexp.MustCompile(`"value":"v-[^"]*"`)
+	ws.ThroughProxy().SpoilWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) bool {
+		answer := httptest.NewRecorder()
+		forward.ServeHTTP(answer, r)
+		w.WriteHeader(answer.Code)
+		_, _ = w.Write(value.ReplaceAll(answer.Body.Bytes(), []byte(`"value":"<encrypted>"`)))
+		return true
+	})
+	config := func(region string, version int) string {
+		return acctest.AgentConfig("agent", `secrets_wo = { TOKEN = "v-token" }`, fmt.Sprint("secrets_wo_version = ", version),
+			fmt.Sprintf(`env = { KEPT = "v-kept", REGION = %q }`, region))
+	}
+	ws.Apply(config("v-eu", 1))
+	ws.PlanFails(config("v-us", 1)).Has("This would blank the agent's secrets", "the values of: TOKEN", "change secrets_wo_version")
+	ws.Apply(config("v-us", 2))
+	ws.API.Agent(ws.ID("letta_agent.agent")).Holds("secrets.value", "v-token", "v-kept", "v-us")
 }
 
 func TestAccSecretsLeaveNoTrace(t *testing.T) {

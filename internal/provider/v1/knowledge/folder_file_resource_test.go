@@ -279,3 +279,21 @@ func TestAccUnconfirmedUploadSparesAnothersFile(t *testing.T) {
 	ws.Expect(1, "apply", "-auto-approve").Has("already exists")
 	files(ws.API, folder).Holds("content", "Theirs")
 }
+
+func TestAccEditedFilesStayOpenOrClosed(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewWorkspace(t)
+	config := func(version string) string {
+		return folderConfig("docs") + acctest.AgentConfig("agent", testEmbedding, "max_files_open = 2", "folder_ids = [letta_folder.docs.id]") +
+			fileConfig("open", "open.md", `content = "open-`+version+`"`) + fileConfig("closed", "closed.md", `content = "closed-`+version+`"`) +
+			fileConfig("shut", "shut.md", `content = "shut-`+version+`"`) + fileConfig("same", "same.md", `content = "same-text"`)
+	}
+	ws.Apply(config("v1"))
+	agent := ws.ID("letta_agent.agent")
+	ws.API.Patch("/agents/"+agent+"/files/close-all", "")
+	for _, label := range []string{"same", "open"} {
+		ws.API.Patch("/agents/"+agent+"/files/"+ws.Resource("letta_folder_file."+label).Text("file_id")+"/open", "")
+	}
+	ws.Apply(config("v2"))
+	ws.API.PromptHas(agent, "open-v2", "same-text", "!closed-v2", "!shut-v2", "!-v1")
+}

@@ -102,7 +102,7 @@ func (r *mcpServerResource) checkNew(config mcpServerModel) diag.Diagnostic {
 
 func (r *mcpServerResource) secrets(id types.String) []kit.Secret {
 	secret := func(name string, part func(*client.MCPServer) attr.Value) kit.Secret {
-		return kit.Secret{Wording: base.Report, Name: name, Live: func(ctx context.Context) (map[string]string, error) {
+		return kit.Secret{Wording: base.Report, Name: name, Fingerprint: r.Client.Fingerprints(id.ValueString()), Live: func(ctx context.Context) (map[string]string, error) {
 			server, err := r.Client.MCPServer(ctx, id.ValueString())
 			if err != nil {
 				return nil, err
@@ -116,4 +116,11 @@ func (r *mcpServerResource) secrets(id types.String) []kit.Secret {
 		secret("args_wo", func(server *client.MCPServer) attr.Value { return kit.StringList(server.Args) }),
 		secret("env_wo", func(server *client.MCPServer) attr.Value { return kit.StringMap(server.Env) }),
 	}
+}
+
+// hiddenSecrets leaves out an address and arguments that the state has in clear.
+func (r *mcpServerResource) hiddenSecrets(state mcpServerModel) []kit.Secret {
+	return slices.DeleteFunc(r.secrets(state.ID), func(secret kit.Secret) bool {
+		return (secret.Name == "url_wo" && !state.URL.IsNull()) || (secret.Name == "args_wo" && !state.Args.IsNull())
+	})
 }

@@ -46,6 +46,7 @@ func (r *mcpServerResource) Read(ctx context.Context, req resource.ReadRequest, 
 		return
 	}
 	r.UniqueName(state.Name.ValueString()).InState()
+	kit.RememberLive(ctx, resp, r.hiddenSecrets(state)...)
 	var toolIDs map[string]string
 	server, err := r.Client.MCPServer(ctx, state.ID.ValueString())
 	if err == nil {

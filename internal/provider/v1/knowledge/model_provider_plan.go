@@ -44,9 +44,7 @@ func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.Mod
 	}
 	diags.Append(r.checkServerKey(ctx, config, plan, state))
 	diags.Append(resp.Plan.Set(ctx, plan)...)
-	kit.PlanSecrets(ctx, req, resp,
-		r.key("api_key_wo", state.ID, config.APIKey, func(provider *client.ModelProvider) string { return provider.APIKey }),
-		r.key("access_key_wo", state.ID, config.AccessKey, func(provider *client.ModelProvider) string { return provider.AccessKey }))
+	kit.PlanSecrets(ctx, req, resp, r.keys(state.ID, config)...)
 	if config.APIKey.IsNull() && (creating || plan.changesAccess(state) || kit.HasMarker(ctx, resp.Private, "access_key_wo")) {
 		diags.AddAttributeError(path.Root("api_key_wo"), "Missing key",
 			"A new model provider needs api_key_wo, and so does a new base_url, api_version, region, access_key_wo or share_server_key.")
@@ -75,9 +73,16 @@ func (r *modelProviderResource) checkServerKey(ctx context.Context, config, plan
 			"Give them another embedding, and apply that first. Or, if the address may see that key, set share_server_key = true.", users))
 }
 
+func (r *modelProviderResource) keys(id types.String, config modelProviderModel) []kit.Secret {
+	return []kit.Secret{
+		r.key("api_key_wo", id, config.APIKey, func(provider *client.ModelProvider) string { return provider.APIKey }),
+		r.key("access_key_wo", id, config.AccessKey, func(provider *client.ModelProvider) string { return provider.AccessKey }),
+	}
+}
+
 // key compares the configured key as Letta would store it.
 func (r *modelProviderResource) key(name string, id, configured types.String, stored func(*client.ModelProvider) string) kit.Secret {
-	return kit.Secret{Wording: base.Report, Name: name, Live: func(ctx context.Context) (map[string]string, error) {
+	return kit.Secret{Wording: base.Report, Name: name, Fingerprint: r.Client.Fingerprints(id.ValueString()), Live: func(ctx context.Context) (map[string]string, error) {
 		provider, err := r.Client.ModelProvider(ctx, id.ValueString())
 		if err != nil {
 			return nil, err

@@ -47,6 +47,7 @@ func (r *modelProviderResource) Read(ctx context.Context, req resource.ReadReque
 		return
 	}
 	r.UniqueName(state.Name.ValueString()).InState()
+	kit.RememberLive(ctx, resp, r.keys(state.ID, modelProviderModel{})...)
 	var handles client.ProviderHandles
 	provider, err := r.Client.ModelProvider(ctx, state.ID.ValueString())
 	if err == nil {

@@ -2,6 +2,7 @@ package tool_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"terraform-provider-letta/internal/acctest"
@@ -44,6 +45,9 @@ func TestAccRunTool(t *testing.T) {
 			"did not return the expected text", `Its result lacks "shipped"`, "> ::warning::forged", "xend", "does not hold the tool",
 			"ignores the tool's args_json_schema", "Built-in and MCP tools run only for an agent", `Cannot read tool "tool-00000000`).
 		Lacks("hush-UNIQ").IsHarmless()
+
+	ws.ThroughProxy().Fail("GET .*/environment-variable$", http.StatusForbidden)
+	ws.Apply(acctest.Triggered("run_tool", "unmasked", tool, agent)).Has("The output is withheld", "returned: (withheld)").Lacks("token is")
 
 	ws.PlanFails(acctest.Triggered("run_tool", "invalid", acctest.Set("tool_id", "probe"), acctest.Set("args", "[1]"))).Has("Invalid ID", "Not a JSON object")
 }

@@ -61,7 +61,7 @@ func checkNotProbed(key string) error {
 }
 
 func (r *sandboxVariableResource) value(key types.String) kit.Secret {
-	return kit.Secret{Wording: base.Report, Name: "value_wo", Live: func(ctx context.Context) (map[string]string, error) {
+	return kit.Secret{Wording: base.Report, Name: "value_wo", Fingerprint: r.Client.Fingerprints(key.ValueString()), Live: func(ctx context.Context) (map[string]string, error) {
 		variable, err := r.Client.SandboxVariable(ctx, key.ValueString())
 		return map[string]string{"": variable.Value}, err
 	}}
@@ -105,6 +105,7 @@ func (r *sandboxVariableResource) Read(ctx context.Context, req resource.ReadReq
 		return
 	}
 	r.UniqueName(state.Key.ValueString()).InState()
+	kit.RememberLive(ctx, resp, r.value(state.Key))
 	variable, err := r.Client.SandboxVariable(ctx, state.Key.ValueString())
 	if base.Report.ReadFailed(ctx, resp, "sandbox variable", state.Key.ValueString(), err) {
 		return

@@ -116,6 +116,8 @@ func (m toolModel) quietAbout(state, config toolModel) toolModel {
 // checkChanges asks the server only about values that change.
 func (r *toolResource) checkChanges(ctx context.Context, config, plan, state toolModel, tool pytool.Tool, diags *diag.Diagnostics) {
 	diags.Append(kit.ToolFaults(tool.Faults, plan.redeploys(state) || !plan.JSONSchema.Equal(state.JSONSchema))...)
+	diags.Append(kit.CheckDerivedText(tool.Name, "description", config.Description, plan.Description, state.Description),
+		kit.CheckDerivedText(tool.Name, "json_schema", config.JSONSchema, plan.JSONSchema, state.JSONSchema))
 	if plan.isPython() && !diags.HasError() {
 		texts, prior := plan.pythonTexts(), state.pythonTexts()
 		for _, module := range slices.Sorted(maps.Keys(texts)) {
