@@ -152,8 +152,10 @@ func (c *Client) undoCreate(ctx context.Context, attempt agentAttempt) error {
 	agent, err := c.findCreatedAgent(ctx, attempt.key())
 	if err == nil {
 		err = c.DeleteAgent(ctx, agent.ID, nil)
+	} else {
+		err = api.IgnoreNotFound(err)
 	}
-	if api.IgnoreNotFound(err) != nil {
+	if err != nil {
 		return err
 	}
 	return forEach(attempt.labels, func(label string) error {

@@ -31,7 +31,7 @@ func (c *Client) DeleteAgent(ctx context.Context, id string, ownBlocks []string)
 		}
 		return c.removeAgent(ctx, id)
 	})
-	if err = api.IgnoreNotFound(err); err != nil || len(ownBlocks) == 0 {
+	if err = api.IgnoreMissing(err, id); err != nil || len(ownBlocks) == 0 {
 		return err
 	}
 	if err := forEach(ownBlocks, func(block string) error { return c.deleteBlockUnlessHeld(ctx, block) }); err != nil {

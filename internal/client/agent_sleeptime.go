@@ -213,7 +213,7 @@ func (c *Client) deleteCompanionBlocks(ctx context.Context, agent *Agent) error 
 		}
 		holders, err := c.blockHolders(ctx, block.ID)
 		if err != nil || len(holders) > 1 {
-			return err
+			return api.IgnoreMissing(err, block.ID)
 		}
 		return c.removeBlock(ctx, block.ID)
 	})

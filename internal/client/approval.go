@@ -85,10 +85,10 @@ func (c *Client) settleGates(ctx context.Context, live *Agent, wanted gates) (*A
 }
 
 func (c *Client) setGates(ctx context.Context, agentID string, wanted func(*Agent) gates) error {
-	return api.IgnoreNotFound(c.writeAgent(ctx, agentID, func(live *Agent) error {
+	return api.IgnoreMissing(c.writeAgent(ctx, agentID, func(live *Agent) error {
 		_, err := c.settleGates(ctx, live, wanted(live))
 		return err
-	}))
+	}), agentID)
 }
 
 // movingApprovals runs a write that turns one tool into the next. New rules go in before it and old

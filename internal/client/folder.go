@@ -193,7 +193,7 @@ func (c *Client) detachFolderEverywhere(ctx context.Context, id string) error {
 		return err
 	}
 	return forEach(holders, func(agentID string) error {
-		return api.IgnoreNotFound(c.changeLink(ctx, c.Journal(id), Folders, agentID, id, false))
+		return api.IgnoreMissing(c.changeLink(ctx, c.Journal(id), Folders, agentID, id, false), agentID, id)
 	})
 }
 

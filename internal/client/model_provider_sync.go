@@ -111,7 +111,7 @@ func (c *Client) SyncModelProvider(ctx context.Context, id string, former []stri
 		if !outdated(agent.LLMConfig.Endpoint) && (agent.Embedding == nil || !outdated(agent.Embedding.Endpoint)) {
 			continue
 		}
-		if err := c.readdress(ctx, agent.ID, after, handles, outdated); api.IgnoreNotFound(err) != nil {
+		if err := c.readdress(ctx, agent.ID, after, handles, outdated); api.IgnoreMissing(err, agent.ID) != nil {
 			return handles, "", fmt.Errorf("bringing the agent %s to the new address: %w", agent.ID, err)
 		}
 	}

@@ -45,7 +45,7 @@ func (c *Client) recompileAll(ctx context.Context, agentIDs []string) (stale []s
 	group.SetLimit(recompilesAtOnce)
 	for _, id := range agentIDs {
 		group.Go(func() error {
-			err := c.joined(ctx, &c.recompilesDue, id, func() error { return api.IgnoreNotFound(c.recompile(ctx, id)) })
+			err := c.joined(ctx, &c.recompilesDue, id, func() error { return api.IgnoreMissing(c.recompile(ctx, id), id) })
 			if err != nil {
 				mu.Lock()
 				defer mu.Unlock()

@@ -45,7 +45,9 @@ func (c *Client) Attach(ctx context.Context, relation *Relation, agentID, id str
 // journal is the two IDs, joined by a slash.
 func (c *Client) Detach(ctx context.Context, relation *Relation, agentID, id string) error {
 	journal := c.Journal(agentID + "/" + id)
-	detach := func() error { return api.IgnoreNotFound(c.changeLink(ctx, journal, relation, agentID, id, false)) }
+	detach := func() error {
+		return api.IgnoreMissing(c.changeLink(ctx, journal, relation, agentID, id, false), agentID, id)
+	}
 	if !relation.InPrompt {
 		return detach()
 	}

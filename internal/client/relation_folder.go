@@ -40,7 +40,9 @@ var Folders = &Relation{
 // linkFolder undoes an attach that Letta refuses half-way. No plan could see that its files are missing.
 func (c *Client) linkFolder(ctx context.Context, j *Journal, agent *Agent, id string) error {
 	_, err := attachFolder.call(ctx, c, none{}, agent.ID, id)
-	if !hasStatus(err, http.StatusConflict) && !hasStatus(err, http.StatusInternalServerError) {
+	refused := hasStatus(err, http.StatusConflict) || hasStatus(err, http.StatusInternalServerError)
+	// A link that was there before is not this attach's to undo.
+	if !refused || slices.Contains(agent.FolderIDs(), id) {
 		return err
 	}
 	if failed := c.unlinkFolder(ctx, j, agent, id); failed != nil {

@@ -36,7 +36,7 @@ func (c *Client) AttachToNotedHolders(ctx context.Context, key string, relation 
 		if objectIDs[name] == "" {
 			return nil
 		}
-		return api.IgnoreNotFound(c.Attach(ctx, relation, agentID, objectIDs[name]))
+		return api.IgnoreMissing(c.Attach(ctx, relation, agentID, objectIDs[name]), agentID)
 	})
 	if err != nil {
 		return err

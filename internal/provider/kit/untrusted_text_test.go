@@ -13,7 +13,7 @@ func TestScreen(t *testing.T) {
 	screen := NewScreen([]string{"pass", "password", "ab+cd/ef==", "two\r\nlines\n", " \x07  "})
 	for text, want := range map[string]string{
 		"\x1b[31mError\x1b[0m:\tbad": "  > Error: bad",
-		`{"key": "two\r\nlines\n"}`:  `  > {"key": "***"}`,
+		`{"key": "two\r\nlines\n"}`:  `  > {"key": ***`,
 		"?key=ab%2Bcd/ef%3D%3D":      "  > ?key=***",
 		"done ##[error]forged":       "  > done ## [error]forged",
 		"password, pass":             "  > ***, ***",

@@ -103,9 +103,9 @@ func TestAccMCPServerHarmsNothing(t *testing.T) {
 
 	// Letta answers 502 or 500, depending on how soon the command ends.
 	dead := strings.Replace(mcpConfig(ws, "dead", nil), "mcp_server.py", "absent.py", 1)
-	ws.ApplyFails(dead+mcpConfig(ws, "theirs", nil)+mcpConfig(ws, "clash", []string{"mine_UNIQ", "their_tool_UNIQ", "web_search", "free_UNIQ"})).
-		Has("Letta could not list its tools", "or run the command", `MCP server "theirs_UNIQ" already exists`, "to = letta_mcp_server.<name>",
-			"include_tools", "mine_UNIQ ("+mine+")", "their_tool_UNIQ (", "web_search (")
+	ws.PlanFails(mcpConfig(ws, "theirs", nil)).Has(`MCP server "theirs_UNIQ" already exists`, "to = letta_mcp_server.<name>")
+	ws.ApplyFails(dead+mcpConfig(ws, "clash", []string{"mine_UNIQ", "their_tool_UNIQ", "web_search", "free_UNIQ"})).
+		Has("Letta could not list its tools", "or run the command", "include_tools", "mine_UNIQ ("+mine+")", "their_tool_UNIQ (", "web_search (")
 	if writes := acctest.WritesIn(proxy.Take()); len(writes) != 2 || len(acctest.Matching(`/servers/test$`, writes)) != 2 {
 		t.Errorf("the refusals sent %q, want one trial each for two servers", writes)
 	}

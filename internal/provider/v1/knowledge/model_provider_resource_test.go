@@ -94,11 +94,12 @@ func TestAccModelProviderRefusalsAndImport(t *testing.T) {
 	theirs := ws.API.Post("/providers/", fmt.Sprintf(
 		`{"name": "theirs_UNIQ", "provider_type": "openai", "api_key": "sk-stand-in-theirs", "base_url": %q}`, modelURL(ws, "taken-UNIQ"))).Text("id")
 
-	ws.ApplyFails(modelProviderConfig(ws, "theirs", []string{"a-UNIQ"}, key)+modelProviderConfig(ws, "twin", []string{"taken-UNIQ"}, key)+
+	ws.PlanFails(modelProviderConfig(ws, "theirs", []string{"a-UNIQ"}, key)).Has(`Model provider "theirs_UNIQ" already exists`, "to = letta_model_provider.<name>")
+	ws.ApplyFails(modelProviderConfig(ws, "twin", []string{"taken-UNIQ"}, key)+
 		strings.Replace(modelProviderConfig(ws, "bad", []string{"b-UNIQ"}, `api_key_wo = "sk-wrong"`), `"openai"`, `"sglang"`, 1)+
 		typedProviderConfig("keyed", "vllm", modelURL(ws, "c-UNIQ"))+typedProviderConfig("renamed", "azure", ws.API.Server.Model.AzureURL("prod-chat"))+
 		modelProviderConfig(ws, "quoted", nil, `api_key_wo = "it's\"SECRET"`)+modelProviderConfig(ws, "accented", nil, `api_key_wo = "clé-SECRET"`)).
-		Has(`Model provider "theirs_UNIQ" already exists`, "to = letta_model_provider.<name>", "Letta lists no model for it", "Incorrect API key",
+		Has("Letta lists no model for it", "Incorrect API key",
 			`If the server needs a key, use type = "openai"`, "unless base_url ends in /openai/v1", `"quoted_UNIQ"`, `"accented_UNIQ"`).Lacks("SECRET")
 	ws.API.Get("/providers/?name=twin_UNIQ").Holds("id")
 	ws.API.Get("/providers/?name=bad_UNIQ").Holds("id")

@@ -63,7 +63,6 @@ func TestAccRequiredTemplate(t *testing.T) {
 	agent, tool := ws.ID("letta_agent.agent"), ws.ID("letta_tool.tool")
 	ws.ApplyFails(objects)
 	ws.API.Agent(agent).Where("tools", "id", tool).Is("", "null")
-	ws.Write(config)
 	ws.Destroy()
 	ws.API.IsGone("/tools/" + tool)
 }
