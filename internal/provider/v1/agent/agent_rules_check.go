@@ -85,7 +85,7 @@ func (r *agentResource) checkRuleTools(ctx context.Context, config, plan, state 
 				}
 			case customKnown && !slices.Contains(custom, name):
 				problem = "which is not among the agent's tool_ids. Add the tool there, or correct the name."
-			case !customKnown && isNew && !r.toolMayExist(ctx, name):
+			case !customKnown && (isNew || changes) && !r.toolMayExist(ctx, name):
 				problem = "and the server has no such tool. Correct the name. If this apply creates the tool, refer to its resource, as in letta_tool.<name>.name."
 			}
 			if problem == "" {

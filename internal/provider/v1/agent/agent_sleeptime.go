@@ -22,7 +22,7 @@ type sleeptimeModel struct {
 
 func sleeptimeSettingsAttribute() schema.SingleNestedAttribute {
 	return schema.SingleNestedAttribute{
-		MarkdownDescription: "How the companion runs. It needs `enable_sleeptime`. Removing it, or one of its keys, restores what a new companion gets.",
+		MarkdownDescription: "How the companion runs. It needs `enable_sleeptime`. When unset, the companion is left as it is. Removing it, or one of its keys, restores what a new companion gets.",
 		Optional:            true,
 		Attributes: map[string]schema.Attribute{
 			"model": schema.StringAttribute{

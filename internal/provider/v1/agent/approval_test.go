@@ -157,3 +157,21 @@ func TestAccGateOutlastsItsTool(t *testing.T) {
 	ws.Apply(unflagged + strings.Replace(bare, declares("letta_tool.flagged.name"), declares(), 1))
 	ws.API.ApprovalRules(declaring)
 }
+
+func TestAccARenameCannotOutrunADeclaredRule(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewWorkspace(t)
+	const rule, refusal = `tool_rules = [{ type = "requires_approval", tool_name = "tool_UNIQ" }]`, "Error: A rule names a tool that the agent will not have"
+	tool := acctest.ToolConfig("tool")
+	renamed := strings.Replace(tool, "def tool_", "def renamed_", 1)
+	attached := acctest.AgentConfig("attached", rule, "depends_on = [letta_tool.tool]") + acctest.AttachmentConfig("tool", "attached", "tool")
+	exact := acctest.AgentConfig("exact", rule, "tool_ids = [letta_tool.tool.id]")
+	ws.Apply(tool + attached + exact)
+	ws.PlanFails(renamed+attached+exact).Has(refusal, "with letta_agent.exact,")
+
+	// The rename gives this agent a rule for the new name, which its next apply must not remove.
+	ws.Write(renamed + attached)
+	ws.Expect(0, "apply", "-auto-approve")
+	ws.ApplyFails(renamed + attached).Has(refusal)
+	ws.API.ApprovalRules(ws.ID("letta_agent.attached"), "tool_UNIQ", "renamed_UNIQ")
+}
