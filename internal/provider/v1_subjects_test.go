@@ -101,7 +101,7 @@ func variablesOf(agent acctest.Document) map[string]any {
 
 func agentSubjects() []subject {
 	return []subject{subject{
-		address: exactAgent, fixed: `agent_type = "letta_v1_agent"`, all: agentsButTheMember,
+		address: exactAgent, fixed: "agent_type = \"letta_v1_agent\"\n" + smallEmbedding, all: agentsButTheMember,
 		facts: []fact{
 			{argument: "name", value: `"exact_#"`},
 			{argument: "description", value: `"Number #."`},
@@ -113,8 +113,6 @@ func agentSubjects() []subject {
 				config["model_endpoint"] = gateway(w.API.Server, numbered("outside_#", n))
 				w.API.Patch("/agents/"+w.ID(exactAgent), `{"llm_config": `+encode(config)+"}")
 			}},
-			{argument: "embedding", value: `"openai/text-embedding-3-${["", "small", "large"][#]}"`, at: "embedding_config.handle",
-				meddle: patching("/agents/", exactAgent, `{"embedding": "openai/text-embedding-ada-002"}`)},
 			{argument: "context_window_limit", value: "3#000", at: "llm_config.context_window"},
 			{argument: "model_settings.temperature", value: "0.#", at: "llm_config.temperature", outside: "0.#"},
 			{argument: "model_settings.max_output_tokens", value: "#000", at: "llm_config.max_tokens", outside: "#"},
@@ -194,13 +192,18 @@ func sleeperSubject() subject {
 	const sleeper = "letta_agent.sleeper"
 	group := func(w *world) acctest.Document { return w.API.Agent(w.ID(sleeper)).At("managed_group") }
 	return subject{
-		address: sleeper, fixed: "name = \"sleeper\"\nmodel = \"openai/gpt-4.1\"\nenable_sleeptime = true\ndeletion_protection = false\n" + smallEmbedding,
+		address: sleeper, fixed: "name = \"sleeper\"\nmodel = \"openai/gpt-4.1\"\nenable_sleeptime = true\ndeletion_protection = false",
 		read: func(w *world) acctest.Document {
 			settings := group(w)
-			settings.Value = map[string]any{"group": settings.Value, "companion": w.API.Agent(settings.Text("agent_ids.0")).Value}
+			settings.Value = map[string]any{
+				"agent": w.API.Agent(w.ID(sleeper)).Value, "group": settings.Value, "companion": w.API.Agent(settings.Text("agent_ids.0")).Value,
+			}
 			return settings
 		},
 		facts: []fact{
+			// Only an agent without folders can change its embedding.
+			{argument: "embedding", value: `"openai/text-embedding-3-${["", "small", "large"][#]}"`, at: "agent.embedding_config.handle",
+				meddle: patching("/agents/", sleeper, `{"embedding": "openai/text-embedding-ada-002"}`)},
 			{argument: "sleeptime_settings.frequency", value: "#0", at: "group.sleeptime_agent_frequency", meddle: func(w *world, n int) {
 				w.API.Patch("/groups/"+group(w).Text("id"), numbered(`{"manager_config": {"manager_type": "sleeptime", "sleeptime_agent_frequency": #}}`, n))
 			}},
@@ -366,6 +369,7 @@ func serviceSubjects() []subject {
 			}},
 			{argument: "api_key_wo", value: `"sk-stand-in-key-v#"`, view: unseen, needed: true},
 			{argument: "api_key_wo_version", value: "#", view: unseen},
+			{argument: "share_server_key", value: "# == 2", view: unseen},
 			{argument: "models_version", value: "#", view: unseen},
 		},
 	}.in("/providers/"), {
