@@ -11,12 +11,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
 // Proxy stands between the provider and the real server, to count requests and to spoil them.
 type Proxy struct {
 	URL     string
+	t       testing.TB
 	forward http.Handler
 
 	mu       sync.Mutex
@@ -38,7 +40,7 @@ func (w *Workspace) ThroughProxy() *Proxy {
 	// Letta drops connections without notice, which must not look like a fault of the test's.
 	forward.Transport = &http.Transport{DisableKeepAlives: true}
 	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	p := &Proxy{forward: forward}
+	p := &Proxy{t: w.T, forward: forward}
 	server := httptest.NewServer(p)
 	w.T.Cleanup(server.Close)
 	p.URL = server.URL
@@ -68,11 +70,11 @@ func (p *Proxy) SpoilWith(spoil Spoiler) {
 	p.spoil = spoil
 }
 
-// Fail answers with a status to each "METHOD /path" that matches the pattern.
+// Fail answers with a status to each "METHOD /path" that matches the pattern. The test fails if none comes.
 func (p *Proxy) Fail(pattern string, status int) {
-	matches := regexp.MustCompile(pattern)
+	matches := p.expect(pattern)
 	p.SpoilWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		if matches.MatchString(OperationOf(r)) {
+		if matches(r) {
 			w.WriteHeader(status)
 			return true
 		}
@@ -81,14 +83,33 @@ func (p *Proxy) Fail(pattern string, status int) {
 }
 
 // BeforeFirst acts once, just before the server gets the first "METHOD /path" that matches the pattern.
+// The test fails if none comes.
 func (p *Proxy) BeforeFirst(pattern string, act func()) {
-	matches, once := regexp.MustCompile(pattern), sync.OnceFunc(act)
+	matches, once := p.expect(pattern), sync.OnceFunc(act)
 	p.SpoilWith(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		if matches.MatchString(OperationOf(r)) {
+		if matches(r) {
 			once()
 		}
 		return false
 	})
+}
+
+// expect gives a matcher that must match before the test ends. A fault that never fires would let its test pass unearned.
+func (p *Proxy) expect(pattern string) func(*http.Request) bool {
+	compiled := regexp.MustCompile(pattern)
+	var fired atomic.Bool
+	p.t.Cleanup(func() {
+		if !fired.Load() && !p.t.Failed() {
+			p.t.Errorf("the fault at %s never fired", pattern)
+		}
+	})
+	return func(r *http.Request) bool {
+		matches := compiled.MatchString(OperationOf(r))
+		if matches {
+			fired.Store(true)
+		}
+		return matches
+	}
 }
 
 // Take returns the requests since the last call, each as "METHOD /path".

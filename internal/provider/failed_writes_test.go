@@ -184,13 +184,27 @@ func testFailedWrites(t *testing.T, newWorld func(*testing.T) *world, reference 
 		}
 	}
 	for step := range steps {
-		t.Run(fmt.Sprint("step ", step), func(t *testing.T) { failOneWriteOfEachPhase(t, newWorld(t), reference, seed, step) })
+		for attempt := 1; ; attempt++ {
+			var missed []string
+			t.Run(fmt.Sprint("step ", step), func(t *testing.T) { missed = failOneWriteOfEachPhase(t, newWorld(t), reference, seed, step) })
+			if len(missed) == 0 {
+				break
+			}
+			if attempt == maxAttempts {
+				t.Fatalf("in %d attempts at step %d, a fault never fired: %q", attempt, step, missed)
+			}
+		}
 	}
 }
 
-func failOneWriteOfEachPhase(t *testing.T, w *world, reference run, seed, step int) {
+// maxAttempts allows for writes of the reference that another run lacks: a bad network adds some, and those that
+// run at once are joined.
+const maxAttempts = 3
+
+// failOneWriteOfEachPhase gives the faults that never fired, and takes their writes out of the reference.
+func failOneWriteOfEachPhase(t *testing.T, w *world, reference run, seed, step int) (missed []string) {
 	w.Settings = "max_retries = 0"
-	tried, reached := "", 0
+	tried := ""
 	w.live(func(p phase) {
 		writes, possible := reference.writes[p], failures
 		if p.version == 1 {
@@ -200,8 +214,9 @@ func failOneWriteOfEachPhase(t *testing.T, w *world, reference run, seed, step i
 		at, how := writes[turn], possible[(seed+turn+lap)%len(possible)]
 		tried = fmt.Sprintf("%s at %s number %d, with seed %d", how.name, at.request, at.nth, seed)
 		t.Logf("%s: %s", p.name, tried)
-		if w.failAt(p, at, how) {
-			reached++
+		if came := w.failAt(p, at, how); came < at.nth {
+			missed = append(missed, fmt.Sprintf("%s: %s, which came %d times", p.name, tried, came))
+			reference.writes[p] = slices.DeleteFunc(writes, func(other write) bool { return other.request == at.request && other.nth > came })
 		}
 		if open := w.ungated(); len(open) > 0 {
 			t.Errorf("%s, after %s: %q can be called without approval", p.name, tried, open)
@@ -212,13 +227,11 @@ func failOneWriteOfEachPhase(t *testing.T, w *world, reference run, seed, step i
 			t.Fatalf("%s (-on a bad network +after %s):\n%s", p.name, tried, diff)
 		}
 	})
-	if reached == 0 {
-		t.Errorf("no apply came to the write that was to fail")
-	}
+	return missed
 }
 
-// failAt reports whether such a write came. One may not: writes that run at once are joined, and a bad network adds some.
-func (w *world) failAt(p phase, at write, how failure) bool {
+// failAt gives how often the kind of write came, up to the one that is to fail.
+func (w *world) failAt(p phase, at write, how failure) int {
 	w.T.Helper()
 	if how.forgetful {
 		defer w.WriteFile("terraform.tfstate", w.ReadFile("terraform.tfstate"))
@@ -238,8 +251,5 @@ func (w *world) failAt(p phase, at write, how failure) bool {
 	out, _ := w.Run(p.command()...)
 	w.intercept(nil)
 	out.Lacks("Plugin did not respond", "Provider produced", "Provider returned")
-	if seen < at.nth {
-		w.T.Logf("%s: that write came only %d times", p.name, seen)
-	}
-	return seen > 0
+	return seen
 }

@@ -87,14 +87,16 @@ func TestAccFailedCreateLeavesNothing(t *testing.T) {
 			}
 		}
 	}
-	// afterCreate lets the server make the agent, answers with a status, and then refuses what matches.
+	// afterCreate lets the server make the agent, answers with a status, and then refuses what matches, if anything.
 	afterCreate := func(status int, refused string) {
 		proxy.SpoilWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) bool {
 			if acctest.OperationOf(r) != "POST /v1/agents/" {
 				return false
 			}
 			acctest.LoseAnswer(r, forward)
-			proxy.Fail(refused, http.StatusServiceUnavailable)
+			if proxy.SpoilWith(nil); refused != "" {
+				proxy.Fail(refused, http.StatusServiceUnavailable)
+			}
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(status)
 			if status == http.StatusInternalServerError {
@@ -105,7 +107,7 @@ func TestAccFailedCreateLeavesNothing(t *testing.T) {
 		})
 	}
 
-	afterCreate(http.StatusInternalServerError, "^$")
+	afterCreate(http.StatusInternalServerError, "")
 	ws.ApplyFails(config).Has("answered 500")
 	left(0)
 	if state := ws.State(); len(state) > 0 {
