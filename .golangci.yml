@@ -33,6 +33,13 @@ linters:
           deny: &project
             - pkg: terraform-provider-letta/
               desc: this import goes against the arrows in the contributing guide
+        rollout:
+          files: ["**/internal/rollout/**"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - terraform-provider-letta/internal/api
+            - terraform-provider-letta/internal/rollout
         clients:
           files: ["**/internal/client/**", "**/internal/appserver/**", "!$test"]
           list-mode: lax
@@ -57,6 +64,7 @@ linters:
             - terraform-provider-letta/internal/provider/kit
             - terraform-provider-letta/internal/provider/v1/
             - terraform-provider-letta/internal/pytool
+            - terraform-provider-letta/internal/rollout
         v1-subjects:
           files: ["**/internal/provider/v1/*/*.go"]
           list-mode: lax
@@ -73,6 +81,7 @@ linters:
             - terraform-provider-letta/internal/appserver
             - terraform-provider-letta/internal/provider/kit
             - terraform-provider-letta/internal/pytool
+            - terraform-provider-letta/internal/rollout
         provider:
           files: ["**/internal/provider/*.go", "**/internal/export/**", "!$test"]
           list-mode: lax
@@ -101,7 +110,7 @@ linters:
             - { pkg: terraform-provider-letta/internal/appserver, desc: it is for the App Server }
             - { pkg: terraform-provider-letta/internal/provider/app, desc: it is for the App Server }
         no-terraform:
-          files: ["**/internal/api/**", "**/internal/appserver/**", "**/internal/client/**", "**/internal/pytool/**"]
+          files: ["**/internal/api/**", "**/internal/appserver/**", "**/internal/client/**", "**/internal/pytool/**", "**/internal/rollout/**"]
           deny:
             - { pkg: github.com/hashicorp/terraform-plugin-framework, desc: only provider and export know Terraform }
             - { pkg: github.com/hashicorp/terraform-plugin-go, desc: only provider and export know Terraform }
