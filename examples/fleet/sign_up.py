@@ -8,10 +8,15 @@ from pathlib import Path
 
 
 def sign_up(name: str) -> str:
-    body = json.loads(Path("create_body.json").read_text(encoding="utf-8"))
+    template = Path("create_body.json").read_text(encoding="utf-8")
+    # The name goes into JSON strings, so it is escaped as one.
+    body = json.loads(template.replace("{{user}}", json.dumps(name)[1:-1]))
+    body["name"] = name
+    body["metadata"] = body.get("metadata", {}) | {"user": name}
+    body["secrets"] = body.get("secrets", {}) | {"SHOP_API_KEY": os.environ["SHOP_API_KEY"]}
     request = urllib.request.Request(
         os.environ["LETTA_BASE_URL"] + "/v1/agents/",
-        data=json.dumps(body | {"name": name}).encode(),
+        data=json.dumps(body).encode(),
         headers={
             "Authorization": "Bearer " + os.environ["LETTA_SERVER_PASSWORD"],
             "Content-Type": "application/json",

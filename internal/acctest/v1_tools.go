@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -47,4 +48,17 @@ func (w *Workspace) SandboxThatRan(text string) devserver.Sandbox {
 func (a *LettaAPI) ToolNamed(name string) Document {
 	a.T.Helper()
 	return a.Get("/tools/?after=tool-00000000-0000-4000-8000-000000000000&name="+name).Where("", "name", name)
+}
+
+// SendToModal marks a tool as the server does for a client that asks for Modal's sandbox.
+func (a *LettaAPI) SendToModal(id string) {
+	a.T.Helper()
+	request, _ := http.NewRequestWithContext(a.T.Context(), http.MethodPatch, a.Server.URL+"/v1/tools/"+id, strings.NewReader("{}"))
+	request.Header = http.Header{"Authorization": {"Bearer " + a.Server.Password}, "Content-Type": {"application/json"}, "X-Experimental-Modal-Sandbox": {"true"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		a.T.Fatal(err)
+	}
+	response.Body.Close()
+	a.Get("/tools/"+id).Is("metadata_.sandbox", `"modal"`)
 }

@@ -14,52 +14,53 @@ import (
 
 var postAgent = endpoint[createAgentRequest, *Agent]{method: http.MethodPost, path: "/agents/", retry: api.Once}
 
-// createAgentRequest has no folders: Letta would compile the prompt before it links their files, and
-// collide with uploads. They are attached afterwards.
-type createAgentRequest struct {
+// newAgentFields is what the provider's create and an application's sign-up both send.
+type newAgentFields struct {
 	agentFields
-	Type             string      `json:"agent_type"`
 	MemoryBlocks     []blockBody `json:"memory_blocks,omitempty"`
-	BlockIDs         []string    `json:"block_ids,omitempty"`
-	ToolIDs          []string    `json:"tool_ids,omitempty"`
 	Tools            []string    `json:"tools,omitempty"`
-	IncludeBaseTools bool        `json:"include_base_tools"`
+	ToolIDs          []string    `json:"tool_ids,omitempty"`
+	BlockIDs         []string    `json:"block_ids,omitempty"`
 	IncludeBaseRules *bool       `json:"include_base_tool_rules,omitempty"`
-	Hidden           bool        `json:"hidden,omitempty"`
-	InitialMessages  []none      `json:"initial_message_sequence,omitzero"`
 }
 
-func (s AgentSpec) createRequest(model Model, marker string) createAgentRequest {
-	request := createAgentRequest{
-		agentFields: agentFields{
-			modelRequest: model.request(s.Settings, true),
-			Name:         &s.Name, Description: nonEmpty(&s.Description), System: nonEmpty(&s.System), Embedding: nonEmpty(&s.Embedding),
-			Compaction: s.Compaction.requestFrom(CompactionSpec{}, DefaultCompaction()),
-			Tags:       s.Tags, Metadata: markedMetadata(marker, s.Metadata),
-			Timezone: nonEmpty(&s.Timezone), MessageBufferAutoclear: &s.MessageBufferAutoclear,
-			MaxFilesOpen: s.MaxFilesOpen, FileViewCharLimit: s.FileViewCharLimit,
-			EnableSleeptime: ifChanged(false, s.Sleeptime.On), ToolRules: declared(s.Rules),
-		},
-		Type:     cmp.Or(s.Type, DefaultAgentType),
-		BlockIDs: s.BlockIDs, ToolIDs: s.ToolIDs,
-		Tools: s.BuiltinTools, IncludeBaseTools: s.BuiltinTools == nil,
-	}
+func (s AgentSpec) newAgentFields(marker string) newAgentFields {
+	fields := newAgentFields{agentFields: s.fieldsFrom(AgentSpec{}, &Agent{}), Tools: s.BuiltinTools, ToolIDs: s.ToolIDs, BlockIDs: s.BlockIDs}
+	fields.MaxFilesOpen, fields.FileViewCharLimit, fields.EnableSleeptime = s.MaxFilesOpen, s.FileViewCharLimit, ifChanged(false, s.Sleeptime.On)
 	for _, entry := range s.Memory.Blocks {
 		// A block that exists is attached afterwards, once it has its label.
 		if entry.ID == "" {
-			request.MemoryBlocks = append(request.MemoryBlocks, entry.inlineBody(marker))
+			fields.MemoryBlocks = append(fields.MemoryBlocks, entry.inlineBody(marker))
 		}
 	}
 	if s.Env != nil || s.Secrets != nil {
-		request.Secrets = api.MergeMap(nil, s.Secrets, s.Env)
+		fields.Secrets = api.MergeMap(nil, s.Secrets, s.Env)
 	}
-	// Letta adds rules of its own beside any that it is given. It also gives the default type the
-	// rules and the greeting of the older types, unless it chooses the tools.
-	if s.Rules != nil || request.Type == DefaultAgentType {
-		request.IncludeBaseRules = new(false)
+	// Letta adds rules of its own beside any that it is given.
+	if s.Rules != nil {
+		fields.ToolRules, fields.IncludeBaseRules = declared(s.Rules), new(false)
 	}
+	return fields
+}
+
+// createAgentRequest has no folders: Letta would compile the prompt before it links their files, and
+// collide with uploads. They are attached afterwards.
+type createAgentRequest struct {
+	newAgentFields
+	Type             string `json:"agent_type"`
+	IncludeBaseTools bool   `json:"include_base_tools"`
+	Hidden           bool   `json:"hidden,omitempty"`
+	InitialMessages  []none `json:"initial_message_sequence,omitzero"`
+}
+
+func (s AgentSpec) createRequest(model Model, marker string) createAgentRequest {
+	request := createAgentRequest{newAgentFields: s.newAgentFields(marker), Type: cmp.Or(s.Type, DefaultAgentType), IncludeBaseTools: s.BuiltinTools == nil}
+	request.modelRequest, request.Metadata = model.request(s.Settings, true), markedMetadata(marker, s.Metadata)
+	// The defaults of these depend on the type and on the server.
+	request.MessageBufferAutoclear, request.Timezone = &s.MessageBufferAutoclear, nonEmpty(&s.Timezone)
+	// Letta gives the default type the rules and the greeting of the older types, unless it chooses the tools.
 	if request.Type == DefaultAgentType {
-		request.InitialMessages = []none{}
+		request.IncludeBaseRules, request.InitialMessages = new(false), []none{}
 	}
 	return request
 }

@@ -172,14 +172,14 @@ func memoryMarker(agentID, label string) string {
 func (u *agentUpdate) addMemoryBlock(ctx context.Context, spec BlockSpec) error {
 	marker := memoryMarker(u.live.ID, spec.Label)
 	// One that the agent has written to and given up is kept as it is.
+	unchanged := func(block *Block) bool {
+		return block.Metadata.markedBy(marker) && block.Value == valueOr(spec.Value, spec.InitialValue) && spec.patchBody(BlockSpec{ReadOnly: block.ReadOnly}, block).changesNothing()
+	}
 	find := func(ctx context.Context, _ string) (*Block, error) {
-		query := labelFilter(url.Values{"connected_to_agents_count_lt": {"1"}}, spec.Label)
-		return u.client.blockPages(query).find(ctx, func(block *Block) bool {
-			return block.Metadata.markedBy(marker) && block.Value == valueOr(spec.Value, spec.InitialValue) && spec.patchBody(BlockSpec{ReadOnly: block.ReadOnly}, block).changesNothing()
-		})
+		return u.client.unheldBlocks(spec.Label).find(ctx, unchanged)
 	}
 	began, _ := u.client.blocks.now()
-	block, err := find(ctx, "")
+	block, err := u.client.leftBlock(ctx, spec.Label, marker, find)
 	if errors.Is(err, api.ErrNotFound) {
 		block, err = u.client.createBlock(ctx, spec, marker, find)
 	}
@@ -194,4 +194,29 @@ func (u *agentUpdate) addMemoryBlock(ctx context.Context, spec BlockSpec) error 
 		return errors.Join(err, u.client.deleteBlockUnlessHeld(graceful, block.ID))
 	}
 	return nil
+}
+
+func (c *Client) unheldBlocks(label string) pages[*Block] {
+	return c.blockPages(labelFilter(url.Values{"connected_to_agents_count_lt": {"1"}}, label))
+}
+
+// leftBlock runs find only if an earlier run has left a block with the marker. Every deleted agent leaves its
+// blocks behind, so the unheld ones of a label are listed once, however many agents get that label.
+func (c *Client) leftBlock(ctx context.Context, label, marker string, find api.Finder[*Block]) (*Block, error) {
+	stored, _ := c.leftMarkers.LoadOrStore(label, &memo[map[string]bool]{})
+	listing, _ := stored.(*memo[map[string]bool])
+	markers, err := listing.get(ctx, func(ctx context.Context) (map[string]bool, error) {
+		markers := map[string]bool{}
+		for block, err := range c.unheldBlocks(label).all(ctx) {
+			if err != nil {
+				return nil, err
+			}
+			markers[block.Metadata.text(markerKey)] = true
+		}
+		return markers, nil
+	})
+	if err != nil || !markers[marker] {
+		return nil, cmp.Or(err, api.ErrNotFound)
+	}
+	return find(ctx, "")
 }

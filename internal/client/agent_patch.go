@@ -38,22 +38,12 @@ type agentFields struct {
 
 func (f agentFields) secrets() []string { return slices.Collect(maps.Values(f.Secrets)) }
 
-// fieldChanges gives the planned changes that the live agent lacks. Letta replaces tags, metadata
-// and secrets whole, so those carry the rest of what it has.
+// fieldChanges gives the planned changes that the live agent lacks. Letta replaces secrets whole,
+// so those carry the rest of what it has.
 func (u *agentUpdate) fieldChanges() agentFields {
 	from, to, live := u.from, u.to, u.live
-	kept := func(from, to, live string) *string { return planned(from, cmp.Or(to, from), live) }
-	changes := agentFields{
-		modelRequest:           u.model.requestFrom(live.LLMConfig),
-		Name:                   kept(from.Name, to.Name, live.Name),
-		Description:            planned(from.Description, to.Description, live.Description),
-		System:                 kept(from.System, to.System, live.System),
-		Embedding:              kept(from.Embedding, to.Embedding, live.Embedding.HandleOrName()),
-		Compaction:             to.Compaction.requestFrom(from.Compaction, live.CompactionOrDefault()),
-		Timezone:               kept(from.Timezone, to.Timezone, cmp.Or(live.Timezone, DefaultTimezone)),
-		MessageBufferAutoclear: planned(from.MessageBufferAutoclear, to.MessageBufferAutoclear, live.MessageBufferAutoclear),
-		Secrets:                u.changedSecrets(),
-	}
+	changes := to.fieldsFrom(from, live)
+	changes.modelRequest, changes.Secrets = u.model.requestFrom(live.LLMConfig), u.changedSecrets()
 	maxFiles, viewChars := DefaultFileLimits(live.LLMConfig.ContextWindow)
 	oldMaxFiles, oldViewChars := DefaultFileLimits(u.first.LLMConfig.ContextWindow)
 	// A limit that was at its default follows a new window.
@@ -65,10 +55,6 @@ func (u *agentUpdate) fieldChanges() agentFields {
 	}
 	changes.MaxFilesOpen = limit(from.MaxFilesOpen, to.MaxFilesOpen, u.first.MaxFilesOpen, oldMaxFiles, live.MaxFilesOpen, maxFiles)
 	changes.FileViewCharLimit = limit(from.FileViewCharLimit, to.FileViewCharLimit, u.first.FileViewCharLimit, oldViewChars, live.FileViewCharLimit, viewChars)
-	if tags := api.MergeSet(from.Tags, to.Tags, live.Tags); !sameSet(live.Tags, tags) {
-		changes.Tags = tags
-	}
-	changes.Metadata = live.Metadata.changed(from.Metadata, to.Metadata)
 	return changes
 }
 

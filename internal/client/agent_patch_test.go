@@ -78,7 +78,7 @@ func TestRulesAreLaidOverTheLiveOnes(t *testing.T) {
 		theirs   = `{"type": "exit_loop", "tool_name": "theirs"}`
 		implied  = `{"type": "requires_approval", "tool_name": "refund"}`
 		declared = `{"type": "requires_approval", "tool_name": "refund", "prompt_template": "` + declaredNote + `"}`
-		first    = `{"type": "run_first", "tool_name": "refund"}`
+		first    = `{"type": "run_first", "tool_name": "refund", "prompt_template": "Declared in Terraform."}`
 		// The first release listed the declared rules in the metadata.
 		listed = `{"terraform_declared_approvals": ["refund"]}`
 	)

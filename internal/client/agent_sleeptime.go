@@ -147,7 +147,7 @@ func (u *agentUpdate) tuneSleeptime(ctx context.Context) error {
 	if to.Model == "" || to.Model == from.Model {
 		return nil
 	}
-	_, err := u.client.UpdateAgent(ctx, u.live.CompanionID(), AgentChange{Change: api.Change[AgentSpec]{To: AgentSpec{Model: to.Model}}})
+	_, err := u.client.UpdateAgent(ctx, u.live.CompanionID(), AgentChange{To: AgentSpec{Model: to.Model}})
 	return err
 }
 

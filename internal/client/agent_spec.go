@@ -46,13 +46,7 @@ type AgentSpec struct {
 }
 
 // AgentChange is an update of an agent. What its two sides agree on is neither written nor checked.
-type AgentChange struct {
-	api.Change[AgentSpec]
-	// Journal is set by a caller that changes many agents, and then finishes them together.
-	Journal *Journal
-	// Listed may be a recent read of the agent. A change of the prompt alone then needs no other.
-	Listed *Agent
-}
+type AgentChange = api.Change[AgentSpec]
 
 // members gives what a change removes from one of the agent's sets and adds to it, as far as that
 // is still to do.
@@ -104,6 +98,9 @@ func (c *Client) checkAgentChange(ctx context.Context, from, to AgentSpec, live 
 		return ErrSleeptimeNeedsEmbedding
 	}
 	if err := live.CheckKeepsSecrets(from, to); err != nil {
+		return err
+	}
+	if err := c.CheckRulesKeepTools(ctx, AgentChange{From: from, To: to}, live); err != nil {
 		return err
 	}
 	return c.CheckBlocks(ctx, from, to, live)

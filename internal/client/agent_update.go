@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 )
 
@@ -22,43 +21,31 @@ type agentUpdate struct {
 // UpdateAgent lays a change over the agent as it is now, and returns the agent. After an error, that
 // is the last one read, if any, and the same change carries on from there.
 func (c *Client) UpdateAgent(ctx context.Context, id string, change AgentChange) (*Agent, error) {
-	u := agentUpdate{client: c, from: change.From, to: change.To, journal: change.Journal}
-	if u.journal == nil {
-		u.journal = c.Journal(id)
-		for _, entry := range u.to.Memory.Blocks {
-			if err := u.journal.reconfirmText(ctx, entry.ID, entry.BlockSpec); err != nil {
-				return nil, err
-			}
+	u := agentUpdate{client: c, from: change.From, to: change.To, journal: c.Journal(id)}
+	for _, entry := range u.to.Memory.Blocks {
+		if err := u.journal.reconfirmText(ctx, entry.ID, entry.BlockSpec); err != nil {
+			return nil, err
 		}
 	}
-	err := c.locks.Hold(ctx, id, func() (err error) {
-		if u.first = change.Listed; u.first == nil || !change.promptOnly() {
-			if u.first, err = c.agents.fresh(ctx, id); err != nil {
-				return err
-			}
-		}
-		u.live = u.first
-		if u.model, err = c.modelTargetOf(ctx, u.from, u.to, u.live); err != nil {
-			return err
-		}
-		if err := c.checkAgentChange(ctx, u.from, u.to, u.live); err != nil {
-			return err
-		}
-		return u.run(ctx)
+	err := c.writeAgent(ctx, id, func(live *Agent) error {
+		u.first, u.live = live, live
+		return u.checkAndRun(ctx)
 	})
-	if change.Journal != nil {
-		return u.live, err
-	}
 	return u.live, errors.Join(err, u.journal.Finish(ctx))
+}
+
+func (u *agentUpdate) checkAndRun(ctx context.Context) (err error) {
+	if u.model, err = u.client.modelTargetOf(ctx, u.from, u.to, u.live); err != nil {
+		return err
+	}
+	if err := u.client.checkAgentChange(ctx, u.from, u.to, u.live); err != nil {
+		return err
+	}
+	return u.run(ctx)
 }
 
 func (u *agentUpdate) beforePromptChange(ctx context.Context) error {
 	return u.journal.Add(ctx, Work{WorkRecompile: u.live.WithCompanions()})
-}
-
-func (c AgentChange) promptOnly() bool {
-	c.From.System = c.To.System
-	return reflect.DeepEqual(c.From, c.To)
 }
 
 func (u *agentUpdate) run(ctx context.Context) error {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client/clienttest"
 )
 
@@ -96,7 +95,7 @@ func TestWhatAnUpdateCostsOnAnIdleServer(t *testing.T) {
 		return strings.Join(steps, ", ")
 	}
 	// The first update also reads the notes, once for the whole run.
-	expect(t, "a description", cost(AgentChange{Change: api.Change[AgentSpec]{To: AgentSpec{Description: "New."}}}), "GET agents, PATCH agents, GET blocks")
+	expect(t, "a description", cost(AgentChange{To: AgentSpec{Description: "New."}}), "GET agents, PATCH agents, GET blocks")
 	expect(t, "a prompt", cost(systemChange()),
 		"GET agents, POST blocks, PATCH agents, GET runs, POST agents, GET conversations, POST conversations, GET blocks, DELETE blocks")
 }
@@ -106,14 +105,14 @@ func TestSleeptimeEndsWithItsCompanionAndStartsWithANewOne(t *testing.T) {
 	s := clienttest.New(t)
 	agent := s.AddAgent(clienttest.Agent{EnableSleeptime: true})
 	companion, on := s.Agent(agent).Group.AgentIDs[0], AgentSpec{Sleeptime: SleeptimeSpec{On: true}}
-	live, err := newRun(t, s).UpdateAgent(t.Context(), agent, AgentChange{Change: api.Change[AgentSpec]{From: on}})
+	live, err := newRun(t, s).UpdateAgent(t.Context(), agent, AgentChange{From: on})
 	if err != nil || live.EnableSleeptime || s.Agent(companion).ID != "" {
 		t.Fatalf("got %+v, %v", live, err)
 	}
 	// This server has no embeddings, so the change keeps the one that it names.
 	off := AgentSpec{Embedding: "openai/small"}
 	on.Embedding = off.Embedding
-	live, err = newRun(t, s).UpdateAgent(t.Context(), agent, AgentChange{Change: api.Change[AgentSpec]{From: off, To: on}})
+	live, err = newRun(t, s).UpdateAgent(t.Context(), agent, AgentChange{From: off, To: on})
 	if err != nil || !live.Sleeptime() || live.CompanionID() == companion {
 		t.Fatalf("got %+v, %v", live, err)
 	}

@@ -47,7 +47,9 @@ type Client struct {
 	mcpServers *sharedReads[*MCPServer]
 	files      sync.Map // folder ID -> *folderFiles
 	passages   sync.Map // archive ID -> passageScan
-	mcpTools   memo[[]*mcpTool]
+	// leftMarkers has, by label, the markers of the blocks that no agent held when this run first asked.
+	leftMarkers sync.Map
+	mcpTools    memo[[]*mcpTool]
 
 	earlierNotes memo[[]*Block]
 	version      memo[string]

@@ -2,9 +2,8 @@ package client
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"iter"
 	"runtime"
 	"slices"
@@ -15,66 +14,50 @@ import (
 
 // A fleet is the agents that an application makes, found by their tags. Letta has no such object.
 
-// Everyone is the percentage of a rollout that leaves nobody out.
-const Everyone = 100
-
-// FleetSelection says which agents are members, and which of those a rollout reaches.
-type FleetSelection struct {
-	MatchTags, ExcludeTags []string
-	Percent                int64
-}
-
-// FleetSpec is what a fleet's members should have.
-type FleetSpec struct {
-	FleetSelection
-	// Member has a prompt, a model, settings, links and memory. What is empty is left to each member,
-	// and so is whatever one has beside these links and labels.
-	Member AgentSpec
-}
-
-// Matches reports whether the agent is a member.
-func (s FleetSelection) Matches(agent *Agent) bool {
-	return len(s.MatchTags) > 0 && len(api.Without(s.MatchTags, agent.Tags)) == 0 && !agent.IsCompanion() &&
-		!slices.ContainsFunc(agent.Tags, func(tag string) bool { return slices.Contains(s.ExcludeTags, tag) })
-}
-
-func (s FleetSelection) reaches(agent *Agent) bool {
-	return s.Matches(agent) && percentile(agent.ID) < s.Percent
-}
-
-// percentile must never change: a rollout that is under way would move to other members.
-func percentile(agentID string) int64 {
-	sum := sha256.Sum256([]byte(agentID))
-	return int64(binary.BigEndian.Uint64(sum[:]) % Everyone)
-}
-
-// ProvisionalID stands for the fleet's ID until it has one. It is the same in every attempt to create
-// the fleet, so that one finds what another has left.
-func (s FleetSelection) ProvisionalID() string {
-	tags := slices.Concat(jsonOf(slices.Sorted(slices.Values(s.MatchTags))), jsonOf(slices.Sorted(slices.Values(s.ExcludeTags))))
-	return "fleet-" + digest(string(tags))
-}
-
-// fleetMembers holds one page at a time, without the blocks' text, or the secrets, which Letta is slow
-// to decrypt. The oldest come first, so that a long rollout ends with those who signed up during it.
-func (c *Client) fleetMembers(ctx context.Context, selection FleetSelection) iter.Seq2[*Agent, error] {
-	query := tagFilter(selection.MatchTags)
-	query["include"] = api.Without(agentRelations["include"], []string{"agent.secrets"})
+// TaggedAgents lists the agents that have all the tags, hidden ones too, and holds one page at a time. The
+// oldest come first. Letta is slow to decrypt secrets, so they are left out unless withSecrets is set.
+func (c *Client) TaggedAgents(ctx context.Context, tags []string, withSecrets bool) iter.Seq2[*Agent, error] {
+	query := tagFilter(tags)
+	if !withSecrets {
+		query["include"] = api.Without(agentRelations["include"], []string{"agent.secrets"})
+	}
 	query.Set("order", "asc")
 	query.Set("show_hidden_agents", "true")
 	fetch := c.agentPages(query)
-	lean := pages[*Agent](func(ctx context.Context, after string) ([]*Agent, error) {
-		page, err := fetch(ctx, after)
-		for _, member := range page {
-			for _, block := range member.Blocks {
-				block.Value = ""
+	return pages[*Agent](func(ctx context.Context, after string) ([]*Agent, error) {
+		// A page can come to tens of megabytes, and Go would let the heap grow to a multiple of that.
+		defer runtime.GC()
+		return fetch(ctx, after)
+	}).all(ctx)
+}
+
+// UpdateMember reads an agent under its lock, and makes the changes that decide gives for it. The
+// caller finishes the journal. It returns api.ErrNotFound only if the agent itself is gone.
+func (c *Client) UpdateMember(ctx context.Context, id string, journal *Journal, decide func(live *Agent) ([]AgentChange, error)) error {
+	// The client would keep every member that it has read.
+	defer c.agents.drop(id)
+	err := c.writeAgent(ctx, id, func(live *Agent) error {
+		changes, err := decide(live)
+		for _, change := range changes {
+			if err == nil {
+				u := agentUpdate{client: c, from: change.From, to: change.To, first: live, live: live, journal: journal}
+				err = u.checkAndRun(ctx)
+				live = u.live
 			}
 		}
-		// A page can come to tens of megabytes, and Go would let the heap grow to a multiple of that.
-		runtime.GC()
-		return page, err
+		return err
 	})
-	return where(lean.all(ctx), selection.Matches)
+	if err == nil {
+		return nil
+	}
+	// Letta has several answers to a write to an agent that has just been deleted.
+	if _, gone := c.fetchAgent(ctx, id); errors.Is(gone, api.ErrNotFound) {
+		return gone
+	}
+	if errors.Is(err, api.ErrNotFound) {
+		return errors.New(err.Error())
+	}
+	return err
 }
 
 // CheckMember refuses what would fail for every member.
@@ -100,38 +83,42 @@ func (c *Client) CheckMember(ctx context.Context, member AgentSpec) error {
 	return c.CheckBlocks(ctx, AgentSpec{}, member, blank.live)
 }
 
-// signUpRequest leaves to the application all that the fleet does not set.
-type signUpRequest struct {
-	agentFields
-	MemoryBlocks []blockBody `json:"memory_blocks,omitempty"`
-	Tools        []string    `json:"tools,omitempty"`
-	ToolIDs      []string    `json:"tool_ids,omitempty"`
-	BlockIDs     []string    `json:"block_ids,omitempty"`
-	FolderIDs    []string    `json:"folder_ids,omitempty"`
+// CheckMemberChange makes the checks of an update, and reports what fails because of the member's own model or blocks.
+func (c *Client) CheckMemberChange(ctx context.Context, change AgentChange, member *Agent) error {
+	if _, err := c.modelTargetOf(ctx, change.From, change.To, member); errors.As(err, new(*api.SettingError)) {
+		return err
+	}
+	if err := c.CheckBlocks(ctx, change.From, change.To, member); errors.As(err, new(*LabelClashError)) || errors.As(err, new(*UnseenBlocksError)) {
+		return err
+	}
+	return nil
 }
 
-// SignUpBody gives the JSON that creates a member that is up to date.
-func (c *Client) SignUpBody(ctx context.Context, fleet FleetSpec) (string, error) {
+// signUpRequest leaves to the application all that the fleet does not set.
+type signUpRequest struct {
+	newAgentFields
+	FolderIDs []string `json:"folder_ids,omitempty"`
+}
+
+// SignUpBody gives the JSON that creates an agent with all of the spec but its Secrets.
+func (c *Client) SignUpBody(ctx context.Context, member AgentSpec) (string, error) {
 	var model Model
-	if fleet.Member.Model != "" {
+	if member.Model != "" {
 		var err error
-		if model, err = c.Model(ctx, fleet.Member.Model); err != nil {
+		if model, err = c.Model(ctx, member.Model); err != nil {
 			return "", err
 		}
 	}
-	return fleet.signUpBody(model)
+	return member.signUpBody(model)
 }
 
-func (s FleetSpec) signUpBody(model Model) (string, error) {
-	member := s.Member
-	sorted := func(values []string) []string { return slices.Sorted(slices.Values(values)) }
-	request := signUpRequest{
-		agentFields: agentFields{modelRequest: signUpModel(model, member.Settings), System: nonEmpty(&member.System), Tags: sorted(s.MatchTags)},
-		Tools:       sorted(member.BuiltinTools), ToolIDs: sorted(member.ToolIDs), BlockIDs: sorted(member.BlockIDs), FolderIDs: sorted(member.FolderIDs),
+func (s AgentSpec) signUpBody(model Model) (string, error) {
+	s.Secrets = nil
+	for _, set := range []*[]string{&s.Tags, &s.BuiltinTools, &s.ToolIDs, &s.BlockIDs, &s.FolderIDs} {
+		*set = slices.Sorted(slices.Values(*set))
 	}
-	for _, entry := range member.Memory.Blocks {
-		request.MemoryBlocks = append(request.MemoryBlocks, entry.inlineBody(""))
-	}
+	request := signUpRequest{newAgentFields: s.newAgentFields(""), FolderIDs: s.FolderIDs}
+	request.modelRequest = signUpModel(model, s.Settings, s.Endpoint)
 	var body strings.Builder
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
@@ -140,13 +127,18 @@ func (s FleetSpec) signUpBody(model Model) (string, error) {
 }
 
 // signUpModel sends no more than it must, so that the application can name another model or window.
-func signUpModel(model Model, settings ModelSettings) modelRequest {
-	request := modelRequest{Model: model.Handle, ContextWindow: settings.ContextWindow}
-	if settings.ContextWindow = nil; settings == (ModelSettings{}) {
-		return request
-	}
+func signUpModel(model Model, settings ModelSettings, endpoint string) modelRequest {
 	// Without a model these have OpenAI's form, which Letta lays over any model's configuration.
 	whole := model.request(settings, true)
-	request.Settings, request.Reasoning = whole.Settings, whole.Reasoning
+	if endpoint != "" {
+		// Only a whole llm_config can have an address of its own.
+		model.Endpoint, model.ContextWindow = endpoint, *whole.ContextWindow
+		config, _ := json.Marshal(model)
+		return modelRequest{Config: config, Settings: whole.Settings, Reasoning: whole.Reasoning}
+	}
+	request := modelRequest{Model: model.Handle, ContextWindow: settings.ContextWindow}
+	if settings.ContextWindow = nil; settings != (ModelSettings{}) {
+		request.Settings, request.Reasoning = whole.Settings, whole.Reasoning
+	}
 	return request
 }

@@ -21,6 +21,8 @@ func (h Holder) IsCompanion() bool { return (&Agent{Type: h.Type}).IsCompanion()
 type toolHolder struct {
 	Holder
 	approvals []string
+	// ruled has the name, metadata marker, tools and rules of an agent that has rules other than approvals.
+	ruled *Agent
 }
 
 // ToolHolders gives the agents that hold a tool. It is for a plan: one scan answers for all tools.
@@ -53,7 +55,10 @@ func (c *Client) scanToolHolders(ctx context.Context) (map[string][]*toolHolder,
 		if err != nil {
 			return nil, err
 		}
-		holder := &toolHolder{Holder{ID: agent.ID, Name: agent.Name, Type: agent.Type}, approvalsIn(agent.ToolRules)}
+		holder := &toolHolder{Holder: Holder{ID: agent.ID, Name: agent.Name, Type: agent.Type}, approvals: approvalsIn(agent.ToolRules)}
+		if len(agent.ToolRules) > len(holder.approvals) {
+			holder.ruled = &Agent{Name: agent.Name, Metadata: Metadata{markerKey: agent.Metadata[markerKey]}, Tools: agent.Tools, ToolRules: agent.ToolRules}
+		}
 		for _, tool := range agent.Tools {
 			holders[tool.ID] = append(holders[tool.ID], holder)
 		}

@@ -35,7 +35,7 @@ type ToolRule struct {
 	Note string `json:"prompt_template,omitempty"`
 }
 
-// declaredNote marks an approval rule that the agent declares, so that it outlives the tool's flag.
+// declaredNote marks a rule that this provider has written. An approval rule with it outlives the tool's flag.
 // In the rule itself, the mark cannot be lost without the rule being rewritten.
 const declaredNote = "Declared in Terraform."
 
@@ -97,13 +97,10 @@ func WithoutRules(rules, excluded []ToolRule) []ToolRule {
 	return slices.DeleteFunc(slices.Clone(rules), func(rule ToolRule) bool { return slices.ContainsFunc(excluded, rule.Equal) })
 }
 
-// declared marks the approval rules among an agent's own.
 func declared(rules []ToolRule) []ToolRule {
 	rules = slices.Clone(rules)
-	for i, rule := range rules {
-		if rule.Type == RuleRequiresApproval {
-			rules[i].Note = declaredNote
-		}
+	for i := range rules {
+		rules[i].Note = declaredNote
 	}
 	return rules
 }
@@ -112,7 +109,7 @@ func declared(rules []ToolRule) []ToolRule {
 // when that would change nothing.
 func (a *Agent) changedRules(removed, added []ToolRule) []ToolRule {
 	added = slices.DeleteFunc(declared(added), func(rule ToolRule) bool {
-		return slices.ContainsFunc(a.ToolRules, func(live ToolRule) bool { return live.Equal(rule) && (rule.Note == "" || live.Note == rule.Note) })
+		return slices.ContainsFunc(a.ToolRules, func(live ToolRule) bool { return live.Equal(rule) && live.Note == rule.Note })
 	})
 	removed = slices.DeleteFunc(slices.Clone(removed), func(rule ToolRule) bool {
 		onlyImplied := rule.Type == RuleRequiresApproval && slices.Contains(a.impliedApprovals(), rule.ToolName) && !a.declaresApproval(rule.ToolName)

@@ -76,7 +76,7 @@ func mergeRequirements[T comparable](from, to, live []T) []T {
 	return slices.Concat(api.Without(to, removedOutside), addedOutside)
 }
 
-// UpdateTool changes or renames a tool in place. The agents that hold it keep their approval rules.
+// UpdateTool changes or renames a tool in place. The agents that hold it keep their rules for it.
 // With offModal, a tool that is on Modal is written even if nothing else changes.
 func (c *Client) UpdateTool(ctx context.Context, id string, change api.Change[ToolSpec], offModal bool) error {
 	live, err := c.tools.fresh(ctx, id)
@@ -101,7 +101,7 @@ func (c *Client) UpdateTool(ctx context.Context, id string, change api.Change[To
 		})
 	}
 	if next.Name != live.Name {
-		return c.toolNames().claim(ctx, next.Name, update)
+		return c.toolNames().claim(ctx, next.Name, func() error { return c.movingRules(ctx, id, live.Name, next.Name, update) })
 	}
 	return update()
 }

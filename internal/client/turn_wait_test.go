@@ -32,7 +32,7 @@ func textChange(from, to string) api.Change[BlockSpec] {
 }
 
 func systemChange() AgentChange {
-	return AgentChange{Change: api.Change[AgentSpec]{From: AgentSpec{System: "old"}, To: AgentSpec{System: "new"}}}
+	return AgentChange{From: AgentSpec{System: "old"}, To: AgentSpec{System: "new"}}
 }
 
 func learnAndEnd(turn *clienttest.Turn) func() {
@@ -135,9 +135,9 @@ func TestATurnThatOutlastsTheWaitIsReportedAndLeftToTheNextApply(t *testing.T) {
 func TestABlockIsRenamedOnlyWhileItsAgentsAreIdle(t *testing.T) {
 	s := newSharedPolicy(t)
 	turn := s.BeginTurn(s.first, 0)
-	moved := AgentChange{Change: api.Change[AgentSpec]{To: AgentSpec{Memory: MemorySpec{
+	moved := AgentChange{To: AgentSpec{Memory: MemorySpec{
 		Blocks: []MemoryBlock{{MovedFrom: "human", BlockSpec: BlockSpec{Label: "user"}}},
-	}}}}
+	}}}
 	if _, err := impatientRun(t, s.Server).UpdateAgent(t.Context(), s.first, moved); !errors.As(err, new(*BusyError)) {
 		t.Fatalf("got %v", err)
 	}
@@ -153,19 +153,18 @@ func TestManyAgentsShareOneWait(t *testing.T) {
 	s, ctx := newSharedPolicy(t), t.Context()
 	c, change := newRun(t, s.Server), systemChange()
 	turn := s.BeginTurn(s.first, 0)
-	change.Journal = c.Journal("fleet")
+	journal := c.Journal("fleet")
 	for _, id := range []string{s.first, s.second} {
-		_, err := c.UpdateAgent(ctx, id, change)
-		succeed(t, err)
+		succeed(t, c.UpdateMember(ctx, id, journal, func(*Agent) ([]AgentChange, error) { return []AgentChange{change}, nil }))
 	}
-	succeed(t, change.Journal.FinishIdle(ctx))
+	succeed(t, journal.FinishIdle(ctx))
 	expect(t, "the lists of turns", len(slices.DeleteFunc(s.Take(), func(request string) bool { return request != "GET /v1/runs/" })), 1)
 	expectPending(t, s.Server, "fleet", Work{WorkRecompile: {s.first}})
 
 	// The turn ends unseen, between two batches.
 	turn.Compact()
 	turn.End()
-	succeed(t, change.Journal.Finish(ctx))
+	succeed(t, journal.Finish(ctx))
 	expectDone(t, s.Server, s.first, "new policy=old human=")
 	expectDone(t, s.Server, s.second, "new policy=old")
 }

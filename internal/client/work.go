@@ -16,7 +16,9 @@ const (
 	WorkResumeSleeptime WorkKind = "resume_sleeptime"
 	// WorkDeleteBlocks lists the blocks of an agent that is being destroyed.
 	WorkDeleteBlocks WorkKind = "delete_blocks"
-	// WorkDetach lists the links that a fleet has given, and must still take from its members.
+	// WorkRollout has the words of a fleet's record: what its rollouts have not finished, and what members had before it.
+	WorkRollout WorkKind = "rollout"
+	// WorkDetach lists the links that a fleet has given, and must still take from its members. Only version 0.2.0 wrote it.
 	WorkDetach WorkKind = "detach"
 	// WorkAttachSuccessor lists the agents that held a replaced object. Each entry is the agent's ID, a slash, and
 	// the name of the part that the agent held.

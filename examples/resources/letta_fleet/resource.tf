@@ -9,17 +9,21 @@ resource "letta_fleet" "customers" {
   match_tags   = ["customer"]
   exclude_tags = ["custom-prompt"]
 
-  system         = "You help one customer of our shop."
+  # Each member's metadata has a key "user".
+  placeholders   = ["user"]
+  system         = "You help {{user}}, a customer of our shop."
   model          = "openai/gpt-4o-mini"
   model_settings = { temperature = 0.3 }
 
-  # Every member shares this block, and has a `human` block of its own.
+  # Every member shares this block, and has two of its own. It may write only to `human`.
   block_ids = [letta_block.policy.id]
   memory = {
-    human = { initial_value = "Nothing is known about this customer yet." }
+    persona = { value = "I am brief and kind." }
+    human   = { initial_value = "Nothing is known about this customer yet." }
   }
 
-  # Try a change on a tenth of the members first.
+  # Try a change on the staff and a tenth of the other members first.
+  canary_tags     = ["staff"]
   rollout_percent = 10
 }
 

@@ -132,6 +132,15 @@ func (s *Server) routeAgent(method, path string, handle func(r *http.Request, ag
 }
 
 func (s *Server) routeAgents() {
+	s.route("GET /v1/agents/{$}", func(r *http.Request) any {
+		listed := []shownAgent{}
+		for _, agent := range inOrder(s.agents) {
+			if !slices.ContainsFunc(r.URL.Query()["tags"], func(tag string) bool { return !slices.Contains(agent.Tags, tag) }) {
+				listed = append(listed, s.show(agent))
+			}
+		}
+		return listed
+	})
 	s.routeAgent("GET", "", func(_ *http.Request, agent *Agent) any { return s.show(agent) })
 	s.routeAgent("PATCH", "", func(r *http.Request, agent *Agent) any {
 		// Letta replaces these whole.

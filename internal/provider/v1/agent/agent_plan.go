@@ -65,7 +65,7 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if replacing := !req.State.Raw.IsNull() && !plan.AgentType.Equal(state.AgentType); !replacing {
 		r.declareLinks(plan.ID, config, state, &resp.Diagnostics)
 		r.declareDroppedLinks(config, plan, state, &resp.Diagnostics)
-		resp.Diagnostics.Append(fleetClaimsOf(r.Data).claimByAgent(plan))
+		resp.Diagnostics.Append(fleetsOf(r.Data).claimByAgent(plan))
 		r.checkChanges(ctx, config, plan, state, seen, record, &resp.Diagnostics)
 	} else if !state.DeletionProtection.ValueBool() {
 		r.planDestroy(ctx, state, &resp.Diagnostics)

@@ -111,7 +111,7 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	dropsSecrets := kit.HasMarker(ctx, req.Private, dropSecretsKey)
 	record.complete(&change, config, state, dropsSecrets && config.Secrets.IsNull())
 
-	agent, err := r.Client.UpdateAgent(ctx, state.ID.ValueString(), client.AgentChange{Change: change})
+	agent, err := r.Client.UpdateAgent(ctx, state.ID.ValueString(), change)
 	if err = r.FinishWork(ctx, resp.Private, &resp.State, &resp.Diagnostics, err); err != nil {
 		resp.Diagnostics.Append(base.Report.APIError("update agent", name, err))
 		return

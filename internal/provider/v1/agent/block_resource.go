@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -79,6 +80,9 @@ func (r *blockResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	}
 	r.Declared.NoteName(plan.ID, plan.Label)
 	resp.Diagnostics.Append(r.Declared.DecideBlock(plan.ID.ValueString(), false))
+	if !req.State.Raw.IsNull() && (!plan.Label.Equal(state.Label) || !plan.Description.Equal(state.Description) || (!plan.agentOwned() && !plan.Value.Equal(state.Value))) {
+		resp.Diagnostics.Append(r.Declared.ChangeForAll(state.ID.ValueString(), fmt.Sprintf("Editing the block %q", state.Label.ValueString())))
+	}
 	if config.DeletionProtection.IsNull() {
 		plan.DeletionProtection = config.owned().DefaultProtection()
 		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)

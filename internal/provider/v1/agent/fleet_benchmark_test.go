@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"terraform-provider-letta/internal/acctest"
@@ -10,6 +11,7 @@ import (
 )
 
 // plainRollout is the script that a fleet replaces. It lists the members, and then works on ten at a time.
+// It reads each just before it writes, since the agent may have left the fleet.
 func plainRollout(f *acctest.Benchmark, system string) {
 	var ids []string
 	for after := ""; ; {
@@ -23,6 +25,9 @@ func plainRollout(f *acctest.Benchmark, system string) {
 		after = "&after=" + ids[len(ids)-1]
 	}
 	acctest.InParallel(len(ids), func(i int) string {
+		if !slices.Contains(f.Plain.Get("/agents/"+ids[i]+"?include=agent.tags").Texts("tags"), f.Plain.Unique("member_UNIQ")) {
+			return ""
+		}
 		f.Plain.Patch("/agents/"+ids[i], fmt.Sprintf(`{"system": %q}`, system))
 		f.Plain.Post("/agents/"+ids[i]+"/recompile", "")
 		for _, id := range f.Plain.Get("/conversations/?agent_id=" + ids[i]).Texts("id") {

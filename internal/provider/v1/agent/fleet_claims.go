@@ -11,42 +11,62 @@ import (
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/provider/v1/base"
+	"terraform-provider-letta/internal/rollout"
 )
+
+// fleets is what a run's fleets share with each other and with its agents.
+type fleets struct {
+	fleetClaims
+	run rollout.Run
+}
+
+type fleetsNote struct{}
+
+func fleetsOf(d *base.Data) *fleets {
+	noted, _ := d.Declared.Notes.LoadOrStore(fleetsNote{}, &fleets{})
+	shared, _ := noted.(*fleets)
+	return shared
+}
 
 // fleetClaims finds an agent that two of a run's resources would set. Whichever is planned second finds out.
 type fleetClaims struct {
 	mu     sync.Mutex
 	fleets []fleetClaim
-	// agents has the name, type and tags that each letta_agent will have.
+	// agents has the ID, name, type and tags that each letta_agent will have.
 	agents []*client.Agent
 }
 
-type fleetClaimsNote struct{}
-
-func fleetClaimsOf(d *base.Data) *fleetClaims {
-	noted, _ := d.Declared.Notes.LoadOrStore(fleetClaimsNote{}, &fleetClaims{})
-	claims, _ := noted.(*fleetClaims)
-	return claims
+type fleetClaim struct {
+	rollout.Selection
+	// members has their names, by ID. changing has the IDs of those that the apply would write to.
+	members  map[string]string
+	changing map[string]bool
 }
 
-type fleetClaim struct {
-	client.FleetSelection
-	// members has their names, by ID.
-	members map[string]string
+// claimOf takes a nil survey for a run that neither refreshes nor edits the fleet.
+func claimOf(selection rollout.Selection, survey *rollout.Survey) fleetClaim {
+	claim := fleetClaim{Selection: selection, changing: map[string]bool{}}
+	if survey != nil {
+		claim.members = survey.Members
+		for _, agent := range survey.Changing {
+			_, claim.changing[agent.ID] = survey.Members[agent.ID]
+		}
+	}
+	return claim
 }
 
 func (c *fleetClaims) claimByAgent(plan agentModel) diag.Diagnostic {
-	agent := &client.Agent{Name: plan.Name.ValueString(), Type: plan.AgentType.ValueString(), Tags: kit.StringsOf(plan.Tags)}
+	agent := &client.Agent{ID: plan.ID.ValueString(), Name: plan.Name.ValueString(), Type: plan.AgentType.ValueString()}
 	// A tag that is not known yet may be one that a fleet excludes.
-	if !kit.Known(plan.Tags) {
-		return nil
+	if kit.Known(plan.Tags) {
+		agent.Tags = kit.StringsOf(plan.Tags)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.agents = append(c.agents, agent)
 	for _, fleet := range c.fleets {
-		if fleet.Matches(agent) {
-			return fleet.clashWithAgent(agent)
+		if clash := fleet.clashWithAgent(agent); clash != nil {
+			return clash
 		}
 	}
 	return nil
@@ -57,8 +77,10 @@ func (c *fleetClaims) claimByFleet(fleet fleetClaim) diag.Diagnostic {
 	defer c.mu.Unlock()
 	others := c.fleets
 	c.fleets = append(c.fleets, fleet)
-	if i := slices.IndexFunc(c.agents, fleet.Matches); i >= 0 {
-		return fleet.clashWithAgent(c.agents[i])
+	for _, agent := range c.agents {
+		if clash := fleet.clashWithAgent(agent); clash != nil {
+			return clash
+		}
 	}
 	for _, other := range others {
 		if shared := fleet.sharedWith(other); shared != "" {
@@ -82,15 +104,25 @@ func (f fleetClaim) sharedWith(other fleetClaim) string {
 		slices.Sort(names)
 		return kit.SomeOf(names)
 	}
-	if f.Matches(&client.Agent{Tags: other.MatchTags}) || other.Matches(&client.Agent{Tags: f.MatchTags}) {
+	if f.Matches(other.MatchTags) || other.Matches(f.MatchTags) {
 		return "every agent that signs up to one of them"
 	}
 	return ""
 }
 
 func (f fleetClaim) clashWithAgent(agent *client.Agent) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("A fleet and a letta_agent would set one agent", fmt.Sprintf(
-		"The tags of the letta_agent %s make it a member of the fleet %q. The two would undo each other on every apply. "+
-			"Take one of the fleet's match_tags from the agent, or give it a tag that is in the fleet's exclude_tags.",
-		cmp.Or(agent.Name, "with no name"), kit.SomeOf(f.MatchTags)))
+	name, fleet := cmp.Or(agent.Name, "with no name"), kit.SomeOf(f.MatchTags)
+	switch {
+	case f.Matches(agent.Tags) && !agent.IsCompanion():
+		return diag.NewErrorDiagnostic("A fleet and a letta_agent would set one agent", fmt.Sprintf(
+			"The tags of the letta_agent %s make it a member of the fleet %q. The two would undo each other on every apply. "+
+				"Take one of the fleet's match_tags from the agent, or give it a tag that is in the fleet's exclude_tags. "+
+				"If the agent exists, apply that change first, with -target.", name, fleet))
+	// Terraform applies the two in any order, and tells neither of the other.
+	case f.changing[agent.ID]:
+		return diag.NewErrorDiagnostic("The fleet could reach this agent before it leaves", fmt.Sprintf(
+			"The letta_agent %s is a member of the fleet %q until its new tags are applied, and the fleet would overwrite its settings. "+
+				"Apply the agent first, with -target=letta_agent.<name>, and then apply the rest.", name, fleet))
+	}
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/provider/v1/base"
+	"terraform-provider-letta/internal/rollout"
 )
 
 // failuresShown is how many failed members an error describes.
@@ -26,47 +27,101 @@ func memberCount(count int) string {
 	return fmt.Sprintf("%d members", count)
 }
 
-// reachWarning is silent while the plan changes neither the fleet nor a member.
-func reachWarning(fleet string, survey *client.FleetSurvey, edited bool) diag.Diagnostic {
+// reachWarning is silent while no member changes, and none is behind.
+func reachWarning(fleet string, survey *rollout.Survey, edited bool) diag.Diagnostic {
+	const promote = "To promote the change, raise rollout_percent. To roll it back, restore the earlier values."
 	switch {
 	case edited && len(survey.Members)+len(survey.Changing) == 0:
 		return diag.NewWarningDiagnostic(fmt.Sprintf("The fleet %q has no members", fleet),
 			"No agent has all of its match_tags and none of its exclude_tags. If you expect some, check the spelling: tags are case-sensitive.")
-	case len(survey.Changing) == 0 && (!edited || survey.LeftAlone == 0):
+	case len(survey.Changing) == 0 && survey.Behind == 0:
 		return nil
+	case len(survey.Changing) == 0:
+		return diag.NewWarningDiagnostic(fmt.Sprintf("The fleet %q is in a canary", fleet),
+			fmt.Sprintf("Behind, outside the canary: %d of its %s. %s", survey.Behind, memberCount(len(survey.Members)), promote))
 	}
-	var leftAlone string
-	if survey.LeftAlone > 0 {
-		leftAlone = fmt.Sprintf("Outside rollout_percent, and left out of date: %s.", memberCount(survey.LeftAlone))
+	var behind string
+	if survey.Behind > 0 {
+		behind = fmt.Sprintf("Behind, outside the canary: %s.", memberCount(survey.Behind))
 	}
 	return diag.NewWarningDiagnostic(
 		fmt.Sprintf("The fleet %q changes %d of its %s", fleet, len(survey.Changing), memberCount(len(survey.Members))),
-		kit.Paragraphs(reachOf(survey), leftAlone))
+		kit.Paragraphs(reachOf(survey), behind))
 }
 
-func withdrawalWarning(fleet string, survey *client.FleetSurvey) diag.Diagnostic {
+func leftAloneWarning(fleet string, survey *rollout.Survey) diag.Diagnostic {
+	if len(survey.LeftAlone) == 0 {
+		return nil
+	}
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(survey.LeftAlone)) {
+		lines = append(lines, fmt.Sprintf("No %q in the metadata of: %s.", key, kit.SomeOf(survey.LeftAlone[key])))
+	}
+	return diag.NewWarningDiagnostic(fmt.Sprintf("The fleet %q leaves members alone that lack a placeholder", fleet),
+		kit.Paragraphs(strings.Join(lines, "\n"), "They get nothing but approval rules. The first apply after the application has set the key brings them up to date."))
+}
+
+func keepingWarning(fleet string, survey *rollout.Survey) diag.Diagnostic {
+	if len(survey.Keeping) == 0 {
+		return nil
+	}
+	var lines []string
+	for _, part := range slices.Sorted(maps.Keys(survey.Keeping)) {
+		lines = append(lines, fmt.Sprintf("  %s: %s", describePart(part), memberCount(survey.Keeping[part])))
+	}
+	return diag.NewWarningDiagnostic(fmt.Sprintf("Members keep what they had before the fleet %q", fleet),
+		kit.Paragraphs("A fleet takes back only what it gave.", strings.Join(lines, "\n")))
+}
+
+func erasureError(fleet string, erasure *rollout.ErasureError) diag.Diagnostic {
+	if erasure == nil {
+		return nil
+	}
+	var lines []string
+	for _, part := range slices.Sorted(maps.Keys(erasure.Owners)) {
+		lines = append(lines, fmt.Sprintf("  %s: %s", describePart(part), kit.SomeOf(erasure.Owners[part])))
+	}
+	return diag.NewErrorDiagnostic(fmt.Sprintf("The fleet %q would erase what members own", fleet), kit.Paragraphs(
+		"It sets these for the first time, and members have values of their own, which they may have learned:", strings.Join(lines, "\n"),
+		"To keep them, leave the argument unset, or give those members a tag that is in exclude_tags. If texts differ only in something "+
+			"like the user's name, use placeholders. To overwrite them, set deletion_protection = false for this apply."))
+}
+
+// strandingError fails the plan, since the mistake is more likely the configuration's than one member's.
+func strandingError(fleet string, refused []rollout.Failure) diag.Diagnostic {
+	refused = slices.DeleteFunc(slices.Clone(refused), func(failure rollout.Failure) bool { return !errors.As(failure.Err, new(*client.StrandedRuleError)) })
+	if len(refused) == 0 {
+		return nil
+	}
+	return diag.NewErrorDiagnostic(fmt.Sprintf("In the fleet %q, %s would have a rule without its tool", fleet, memberCount(len(refused))), describeFailures(refused))
+}
+
+func withdrawalWarning(fleet string, survey *rollout.Survey) diag.Diagnostic {
 	if len(survey.Changing) == 0 {
 		return nil
 	}
 	return diag.NewWarningDiagnostic(
-		fmt.Sprintf("Destroying the fleet %q takes its links from %s", fleet, memberCount(len(survey.Changing))),
-		kit.Paragraphs(reachOf(survey), "The agents stay, with their prompts and their memory. To leave the links too, use a `removed` block with destroy = false."))
+		fmt.Sprintf("Destroying the fleet %q takes what it gave from %s", fleet, memberCount(len(survey.Changing))),
+		kit.Paragraphs(reachOf(survey), "The agents stay, with their prompts and their memory, and keep whatever another resource of this apply gives them. "+
+			"To take nothing, use a `removed` block with destroy = false."))
 }
 
 // reachOf counts the members by the fields that change, and names a few.
-func reachOf(survey *client.FleetSurvey) string {
+func reachOf(survey *rollout.Survey) string {
 	if len(survey.Changing) == 0 {
 		return ""
 	}
-	repairs := map[client.Part]string{client.PartApproval: "a missing approval rule", client.PartRecompile: "a prompt that may be stale"}
+	wording := map[string]string{
+		rollout.PartApproval: "a missing approval rule", rollout.PartRecompile: "a prompt that may be stale", client.SettingEnv: "env or secrets_wo",
+	}
 	var lines []string
 	for _, field := range slices.Sorted(maps.Keys(survey.Fields)) {
-		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(repairs[client.Part(field)], field), memberCount(survey.Fields[field])))
+		lines = append(lines, fmt.Sprintf("  %s: %s", cmp.Or(wording[field], field), memberCount(survey.Fields[field])))
 	}
-	return kit.Paragraphs(strings.Join(lines, "\n"), "Agents: "+kit.SomeOf(survey.Changing)+".")
+	return kit.Paragraphs(strings.Join(lines, "\n"), "Agents: "+kit.SomeOf(survey.Names())+".")
 }
 
-func refusalWarning(fleet string, refused []client.MemberFailure) diag.Diagnostic {
+func refusalWarning(fleet string, refused []rollout.Failure) diag.Diagnostic {
 	if len(refused) == 0 {
 		return nil
 	}
@@ -75,7 +130,7 @@ func refusalWarning(fleet string, refused []client.MemberFailure) diag.Diagnosti
 }
 
 // describeFailures gives the first few, and the way out.
-func describeFailures(failures []client.MemberFailure) string {
+func describeFailures(failures []rollout.Failure) string {
 	if len(failures) == 0 {
 		return ""
 	}
@@ -91,7 +146,7 @@ func describeFailures(failures []client.MemberFailure) string {
 	return kit.Paragraphs(strings.Join(lines, "\n"), nextStep, "To leave a member out, give it a tag that is in exclude_tags.")
 }
 
-func rolloutFailure(fleet string, outcome *client.RolloutError) diag.Diagnostic {
+func rolloutFailure(fleet string, outcome *rollout.Error) diag.Diagnostic {
 	summary := fmt.Sprintf("The rollout to the fleet %q failed on %s", fleet, memberCount(len(outcome.Failures)))
 	var stop string
 	switch stopped := outcome.Stopped; {

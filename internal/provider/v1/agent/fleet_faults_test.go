@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"testing"
-	"time"
 
 	"terraform-provider-letta/internal/acctest"
 )
@@ -49,17 +48,25 @@ func TestAccFleetCarriesOnPastAFailedMember(t *testing.T) {
 	}
 }
 
-// interruptAtRecompile applies, and presses Ctrl-C when the first recompile is sent.
-func interruptAtRecompile(ws *acctest.Workspace, proxy *acctest.Proxy) acctest.Output {
+// holdFirstBatch acts when a rollout notes its first batch, and holds that request until the provider gives it up.
+func holdFirstBatch(proxy *acctest.Proxy, act func()) {
+	proxy.SpoilWith(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) bool {
+		if acctest.OperationOf(r) != "POST /v1/blocks/" || !bytes.Contains(acctest.BodyOf(r), []byte("agent-")) {
+			return false
+		}
+		act()
+		<-r.Context().Done()
+		return true
+	})
+}
+
+// interruptRollout applies, and presses Ctrl-C when the rollout has begun.
+func interruptRollout(ws *acctest.Workspace, proxy *acctest.Proxy) acctest.Output {
 	ws.T.Helper()
 	var output bytes.Buffer
 	apply, started := ws.Command("apply", "-auto-approve"), make(chan *os.Process, 1)
 	apply.Stdout, apply.Stderr = &output, &output
-	proxy.BeforeFirst("/recompile$", func() {
-		_ = (<-started).Signal(os.Interrupt)
-		// The CLI takes a moment to pass that on.
-		time.Sleep(2 * time.Second)
-	})
+	holdFirstBatch(proxy, func() { _ = (<-started).Signal(os.Interrupt) })
 	defer proxy.SpoilWith(nil)
 	if err := apply.Start(); err != nil {
 		ws.T.Fatal(err)
@@ -86,7 +93,7 @@ func TestAccFleetRolloutIsCutShort(t *testing.T) {
 	killHalfWay := func(system string, arguments ...string) {
 		t.Helper()
 		ws.Write(fleetOf(append(arguments, fmt.Sprintf("system = %q", system))...))
-		ws.KillAt(proxy, "/recompile$", "apply", "-auto-approve", "-lock=false")
+		ws.KillAt(proxy, "^PATCH /v1/agents/"+members[len(members)-1]+"$", "apply", "-auto-approve", "-lock=false")
 		if count := updated(system); count == 0 || count == len(members) {
 			t.Fatalf("the kill left %d members with the new prompt", count)
 		}
@@ -110,23 +117,27 @@ func TestAccFleetRolloutIsCutShort(t *testing.T) {
 		customTools(ws, id)
 	}
 
-	// Ctrl-C lets the members that are under way finish, and starts no other.
+	// So is one that was widened, whatever the percentage returns to.
+	ws.Apply(fleetOf(`system = "Second."`, "rollout_percent = 9"))
+	killHalfWay("Bad.")
+	ws.Apply(fleetOf(`system = "Second."`, "rollout_percent = 9"))
+	if count := updated("Second."); count != len(members) {
+		t.Fatalf("%d members have the good prompt", count)
+	}
+
+	// After Ctrl-C, the state has the new prompt and knows who lacks it.
 	ws.Write(fleetOf(`system = "Fourth."`))
-	interruptAtRecompile(ws, proxy).Has("was interrupted", "It changed 10 members, and failed on 0")
+	interruptRollout(ws, proxy).Has("was interrupted", "It changed 0 members, and failed on 0")
 	log := ws.Dir + "/provider.log"
 	ws.Env = append(ws.Env, "TF_LOG_PROVIDER=info", "TF_LOG_PATH="+log)
-	ws.Repair().Has("out_of_date = 2 -> 0")
-	if progress, _ := os.ReadFile(log); !bytes.Contains(progress, []byte("changed=2")) {
+	ws.Expect(0, "apply", "-auto-approve", "-refresh=false").Has("out_of_date = 12 -> 0", "changes 12 of its 12 members")
+	ws.PlanIsEmpty()
+	if progress, _ := os.ReadFile(log); !bytes.Contains(progress, []byte("changed=12")) {
 		t.Fatalf("no progress was logged:\n%s", progress)
 	}
 	ws.API.PromptHas(conversation, "Fourth.")
 
-	proxy.SpoilWith(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		if r.Method == http.MethodPatch {
-			time.Sleep(2 * time.Second)
-		}
-		return false
-	})
+	holdFirstBatch(proxy, func() {})
 	ws.ApplyFails(fleetOf(`system = "Fifth."`, `timeouts = { update = "2s" }`)).Has("raise timeouts")
 	if updated("Fifth.") == len(members) {
 		t.Fatal("the timeout stopped nothing")

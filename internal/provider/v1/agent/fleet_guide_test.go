@@ -1,8 +1,7 @@
 package agent_test
 
 import (
-	"fmt"
-	"os"
+	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
@@ -13,52 +12,53 @@ import (
 func TestAccFleetGuide(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
+	proxy := ws.ThroughProxy()
 	ws.CopyExample("fleet")
 	ws.WriteFile("main.tf", strings.Replace(ws.ReadFile("main.tf"), `"customer"`, `"customer_UNIQ"`, 1))
 	ws.WriteFile("issue_refund.py", strings.Replace(ws.ReadFile("issue_refund.py"), "def issue_refund", "def refund_UNIQ", 1))
-	apply := func(args ...string) acctest.Output {
+	ws.Env = append(ws.Env, "TF_VAR_shop_api_key=hush", "SHOP_API_KEY=hush", "TERRAFORM="+ws.Command().Path, "GIT_CONFIG_GLOBAL=/dev/null",
+		"GIT_AUTHOR_NAME=CI", "GIT_AUTHOR_EMAIL=ci@example.com", "GIT_COMMITTER_NAME=CI", "GIT_COMMITTER_EMAIL=ci@example.com")
+	run := func(status int, program string, args ...string) acctest.Output {
 		t.Helper()
-		return ws.Expect(0, append([]string{"apply", "-auto-approve"}, args...)...)
+		cmd := exec.CommandContext(t.Context(), program, args...)
+		cmd.Dir, cmd.Env = ws.Dir, ws.Command().Env
+		printed, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != status {
+			t.Fatalf("%s: %v\n%s", program, err, printed)
+		}
+		return acctest.Output{Workspace: ws, Text: strings.TrimSpace(string(printed))}
 	}
-	apply()
+	run(0, "sh", "-c", "git init -q && git add support.md && git commit -qm first")
+	ws.Expect(0, "apply", "-auto-approve")
 	ws.WriteFile("create_body.json", ws.Expect(0, "output", "-raw", "create_body").Text)
 
-	script := exec.CommandContext(t.Context(), ws.API.Server.Python, "sign_up.py", "ann")
-	script.Dir, script.Env = ws.Dir, append(os.Environ(), ws.Env...)
-	printed, err := script.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v\n%s", err, printed)
-	}
-	// Customers sign up until a tenth of them has somebody in it, and the rest too.
-	customers := map[bool][]string{}
-	for id := strings.TrimSpace(string(printed)); ; id = ws.API.Post("/agents/", ws.ReadFile("create_body.json")).Text("id") {
-		inCanary := percentileOf(id) < 10
-		if customers[inCanary] = append(customers[inCanary], id); len(customers) == 2 {
-			break
-		}
-	}
-	canary, other := customers[true][0], customers[false][0]
-	reach := func(changing int) string {
-		return fmt.Sprintf("changes %d of its %d members", changing, len(customers[true])+len(customers[false]))
-	}
+	customer, staff := run(0, "python3", "sign_up.py", "Zoë O'Neil").Text, run(0, "python3", "sign_up.py", "ann").Text
+	ws.API.Patch("/agents/"+staff, `{"tags": ["customer_UNIQ", "staff"]}`)
 	ws.PlanIsEmpty()
-	ws.API.Learn(canary, "human", "Likes tea.")
-	conversation := ws.API.NewConversation(canary)
+	ws.API.Learn(staff, "human", "Likes tea.")
+	conversation := ws.API.NewConversation(staff)
+	commit := func(edit string) {
+		ws.WriteFile("support.md", ws.ReadFile("support.md")+edit)
+		run(0, "git", "commit", "-qam", edit)
+	}
 
-	original := ws.ReadFile("support.md")
-	for _, edit := range []string{"Answer in verse.", "Answer briefly."} {
-		ws.WriteFile("support.md", original+edit)
-		apply("-var", "rollout_percent=10").Has(reach(len(customers[true])))
-		ws.API.PromptHas(conversation, edit, "Likes tea.")
-		ws.API.PromptHas(other, "You help one customer", "!"+edit)
-		if edit == "Answer in verse." {
-			ws.WriteFile("support.md", original)
-			apply().Has(reach(len(customers[true])))
-			ws.API.PromptHas(conversation, "!"+edit, "Likes tea.")
-		}
+	commit("Answer in verse.")
+	proxy.Fail("^POST /v1/agents/"+staff+"/messages$", http.StatusInternalServerError)
+	proxy.Take()
+	run(1, "sh", "release.sh").Has("changes 1 of its 2 members", "Behind, outside the canary: 1 member")
+	ws.API.PromptHas(conversation, "You help ann,", "!Answer in verse.", "Likes tea.")
+	if touched := acctest.Matching(customer, proxy.Take()); len(touched) > 0 {
+		t.Fatalf("the customer got %v", touched)
 	}
-	apply().Has(reach(len(customers[false])))
+
+	commit("Answer briefly.")
+	proxy.SpoilWith(nil)
+	run(0, "sh", "release.sh")
 	ws.PlanIsEmpty()
-	ws.API.PromptHas(other, "Answer briefly.")
-	ws.API.Say(other, `call refund_UNIQ {"order_id": "A-1"}`).Is("stop_reason.stop_reason", `"requires_approval"`)
+	ws.API.PromptHas(conversation, "Answer briefly.", "Likes tea.")
+	ws.API.PromptHas(customer, "You help Zoë O'Neil,", "Answer briefly.", "I am brief and kind.", "Nothing is known about Zoë O'Neil")
+	ws.API.Say(customer, `call refund_UNIQ {"order_id": "A-1"}`).Is("stop_reason.stop_reason", `"requires_approval"`)
+	if !strings.Contains(ws.ReadFile("create_body.json"), "Answer briefly.") {
+		t.Error("the release left the old create_body")
+	}
 }

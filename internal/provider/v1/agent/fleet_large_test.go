@@ -109,7 +109,7 @@ func TestAccFleetOfSeveralPages(t *testing.T) {
 
 	ws.Write(fleetOf(`system = "Later."`))
 	ws.Expect(0, "apply", "-auto-approve").Has("changes 450 of its 450 members", "and 445 more")
-	proxy.AtMost(t, 3*members+40, "a prompt's rollout")
+	proxy.AtMost(t, 4*members+50, "a prompt's rollout")
 	crowd.allHave(t, "Later.")
 	// An update adds two flags to the private state.
 	if size := len(ws.ReadFile("terraform.tfstate")); size > stateSize+members/2 {

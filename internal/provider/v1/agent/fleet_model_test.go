@@ -8,81 +8,61 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/rollout"
 )
 
-func customerFleet() fleetModel {
-	return fleetModel{
-		ID: types.StringValue("fleet-1"), MatchTags: kit.StringSet([]string{"customer"}), ExcludeTags: kit.StringSet([]string{"staff"}),
-		RolloutPercent: types.Int64Value(10), System: types.StringValue("Help."), Model: types.StringValue("openai/gpt-4o"),
-		ContextWindowLimit: types.Int64Value(9000), ModelSettings: kit.ValueOf[types.Object](modelSettingsAttribute().GetType(), (*modelSettingsModel)(nil)),
-		BuiltinTools: kit.StringSet([]string{"web_search"}), ToolIDs: kit.StringSet([]string{"tool"}),
-		BlockIDs: kit.StringSet([]string{"block"}), FolderIDs: kit.StringSet([]string{"folder"}),
-		Memory: fleetMemory(types.StringValue("Empty.")),
-	}
+// notInFleets has the arguments of letta_agent that letta_fleet lacks, and why.
+var notInFleets = map[string]string{
+	"name":                            "it tells one member from another",
+	"description":                     "it tells one member from another",
+	"tags":                            "they decide who is a member",
+	"timezone":                        "it is each user's own",
+	"agent_type":                      "Letta cannot change it, and a fleet replaces no agent",
+	"message_buffer_autoclear":        "turning it on erases each member's messages from its context",
+	"enable_sleeptime":                "it creates and deletes an agent for each member, which a fleet never does",
+	"sleeptime_settings":              "a fleet gives a companion nothing but the member's blocks",
+	"max_files_open":                  "Letta derives it from context_window_limit, which a fleet sets",
+	"per_file_view_window_char_limit": "Letta derives it from context_window_limit, which a fleet sets",
 }
 
-func fleetMemory(text types.String) types.Map {
-	return kit.ValueOf[types.Map](fleetMemoryAttribute().GetType(), map[string]fleetMemoryEntry{
-		"human": {InitialValue: text, Description: types.StringValue("Who."), Limit: types.Int64Value(500), ReadOnly: types.BoolValue(true)},
-	})
-}
-
-func TestFleetToAPI(t *testing.T) {
-	want := client.FleetSpec{
-		FleetSelection: client.FleetSelection{MatchTags: []string{"customer"}, ExcludeTags: []string{"staff"}, Percent: 10},
-		Member: client.AgentSpec{
-			System: "Help.", Model: "openai/gpt-4o", Settings: client.ModelSettings{ContextWindow: new(int64(9000))},
-			BuiltinTools: []string{"web_search"}, ToolIDs: []string{"tool"}, BlockIDs: []string{"block"}, FolderIDs: []string{"folder"},
-			Memory: client.MemorySpec{Blocks: []client.MemoryBlock{
-				{BlockSpec: client.BlockSpec{Label: "human", InitialValue: "Empty.", Description: new("Who."), Limit: 500, ReadOnly: true}},
-			}},
-		},
-	}
-	if diff := cmp.Diff(want, customerFleet().toAPI()); diff != "" {
-		t.Errorf("(-want +got):\n%s", diff)
-	}
-	destroy := customerFleet().withdrawal()
-	if destroy.From.Percent != 100 || destroy.To.Percent != 100 || !cmp.Equal(destroy.To.Member, client.AgentSpec{}) || !cmp.Equal(destroy.From.Member, want.Member) {
-		t.Errorf("a destroy is %+v", destroy)
-	}
-}
-
-func TestWhatAFleetsEditConcerns(t *testing.T) {
-	for name, tt := range map[string]struct {
-		edit            func(*fleetModel)
-		signUp, rollout bool
-		undecided       []client.Part
-	}{
-		"protection":      {edit: func(m *fleetModel) { m.DeletionProtection = types.BoolValue(false) }},
-		"the percentage":  {edit: func(m *fleetModel) { m.RolloutPercent = types.Int64Value(100) }, rollout: true},
-		"an excluded tag": {edit: func(m *fleetModel) { m.ExcludeTags = kit.StringSet(nil) }, rollout: true},
-		"a matched tag":   {edit: func(m *fleetModel) { m.MatchTags = kit.StringSet([]string{"eu"}) }, signUp: true, rollout: true},
-		"an unknown text": {edit: func(m *fleetModel) { m.Memory = fleetMemory(types.StringUnknown()) }, signUp: true, rollout: true},
-		"an unknown tool": {
-			edit: func(m *fleetModel) {
-				m.ToolIDs = types.SetValueMust(types.StringType, []attr.Value{types.StringUnknown()})
-			},
-			signUp: true, rollout: true, undecided: []client.Part{"tool_ids"},
-		},
-	} {
-		state, plan := customerFleet(), customerFleet()
-		tt.edit(&plan)
-		signUp, rollout, undecided := !plan.sameSignUp(state), !plan.sameRollout(state), plan.changeFrom(state, nil).Undecided
-		if signUp != tt.signUp || rollout != tt.rollout || !slices.Equal(undecided, tt.undecided) {
-			t.Errorf("%s: sign-up %t, rollout %t, undecided %q", name, signUp, rollout, undecided)
+func TestAFleetHasEverySettingOfAnAgent(t *testing.T) {
+	var agent, fleet resource.SchemaResponse
+	new(agentResource).Schema(t.Context(), resource.SchemaRequest{}, &agent)
+	new(fleetResource).Schema(t.Context(), resource.SchemaRequest{}, &fleet)
+	var everything fleetModel
+	fleetState(t, everyArgument).Get(t.Context(), &everything)
+	for name, attribute := range agent.Schema.Attributes {
+		_, inFleet := fleet.Schema.Attributes[name]
+		switch {
+		case !attribute.IsOptional() && !attribute.IsRequired():
+			continue
+		case inFleet == (notInFleets[name] != ""):
+			t.Errorf("give letta_fleet the argument %s, or list it in notInFleets with the reason, and not both", name)
+		case name == "deletion_protection" || strings.HasPrefix(name, secretsAttribute):
+			continue
+		}
+		ofSetting := func(part string) bool { return rollout.Field(part) == name }
+		if !slices.ContainsFunc(client.SettingNames(), ofSetting) {
+			t.Errorf("the client has no setting %s", name)
+		}
+		if inFleet && (everything.memberValues()[name] == nil || !everything.changeFrom(fleetModel{}, plannedSecrets{}).Edits(name)) {
+			t.Errorf("a fleet's %s does not reach its members, or is not in everyArgument", name)
 		}
 	}
 }
 
+const everyArgument = `"system": "Help.", "model": "a/b", "model_endpoint": "https://c", "embedding": "a/d", "context_window_limit": 9000,
+	"model_settings": {"strict": false}, "compaction_settings": {"mode": "all"}, "builtin_tools": ["web_search"], "tool_ids": ["tool"],
+	"block_ids": ["block"], "folder_ids": ["folder"], "tool_rules": [{"type": "exit_loop", "tool_name": "e"}],
+	"metadata": {"f": "g"}, "env": {"H": "i"}, "memory": {"human": {}}`
+
 func TestFleetsClashInAnyOrder(t *testing.T) {
 	fleet := func(match, exclude string, memberIDs ...string) fleetClaim {
-		claim := fleetClaim{client.FleetSelection{MatchTags: strings.Fields(match), ExcludeTags: strings.Fields(exclude)}, map[string]string{}}
+		claim := fleetClaim{Selection: rollout.Selection{MatchTags: strings.Fields(match), ExcludeTags: strings.Fields(exclude)}, members: map[string]string{}}
 		for _, id := range memberIDs {
 			claim.members[id] = id
 		}
@@ -117,9 +97,9 @@ func TestFleetsClashInAnyOrder(t *testing.T) {
 }
 
 func TestARolloutsErrorIsShortAndHarmless(t *testing.T) {
-	outcome := &client.RolloutError{Changed: 7, Stopped: context.DeadlineExceeded}
+	outcome := &rollout.Error{Changed: 7, Stopped: context.DeadlineExceeded}
 	for i := range 3000 {
-		outcome.Failures = append(outcome.Failures, client.MemberFailure{ID: fmt.Sprint("agent-", i), Name: "\x1b[2J\n::error::name", Err: errors.New("refused")})
+		outcome.Failures = append(outcome.Failures, rollout.Failure{ID: fmt.Sprint("agent-", i), Name: "\x1b[2J\n::error::name", Err: errors.New("refused")})
 	}
 	failure := rolloutFailure("customer", outcome)
 	text := failure.Summary() + "\n" + failure.Detail()

@@ -2,44 +2,29 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/provider/v1/base"
+	"terraform-provider-letta/internal/rollout"
 )
 
 // plannedKey marks, in private state, a fleet that has been planned.
 const plannedKey = "planned"
 
-// surveyNote holds what this run's refresh found, by the fleet's ID, so that a plan with no edit lists nobody again.
-type surveyNote string
-
-func (r *fleetResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	var config fleetModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
-		return
-	}
-	validateSettings(config.ModelSettings, &resp.Diagnostics)
-	for _, tag := range kit.StringsOf(config.ExcludeTags) {
-		if slices.Contains(kit.StringsOf(config.MatchTags), tag) {
-			resp.Diagnostics.AddAttributeError(path.Root("exclude_tags"), "No agent can be a member",
-				fmt.Sprintf("The tag %q is in both match_tags and exclude_tags. Remove it from one.", tag))
-		}
-	}
-	for label, entry := range config.Memory.Elements() {
-		resp.Diagnostics.Append(kit.ModelOf[fleetMemoryEntry](entry).text().lengthWarning(path.Root("memory").AtMapKey(label)))
-	}
+// fleetPlan is the three sides of one plan, and the rollout between them.
+type fleetPlan struct {
+	config, plan, state fleetModel
+	secrets             plannedSecrets
+	change              rollout.Change
+	// refresh is nil in a run that has not read the fleet.
+	refresh *fleetRefresh
 }
 
 func (r *fleetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -47,27 +32,70 @@ func (r *fleetResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		if req.Plan.Raw.IsNull() && !resp.Diagnostics.HasError() {
 			var state fleetModel
 			resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
-			r.planDestroy(ctx, state, &resp.Diagnostics)
+			planWithdrawal(ctx, state.name(), r.withdrawal(ctx, state, req.Private), &resp.Diagnostics)
 		}
 		return
 	}
-	_, plan, state := kit.ModelsOf[fleetModel](ctx, req, &resp.Diagnostics)
+	config, plan, state := kit.ModelsOf[fleetModel](ctx, req, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	plan.CreateBody = r.plannedBody(ctx, plan, state)
-	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
+	p := r.newPlan(ctx, config, plan, state, req.Private)
 
-	// A replacement is planned a second time, with no state and the first plan's private data. It must
-	// not clash with itself.
-	if req.State.Raw.IsNull() && kit.HasMarker(ctx, req.Private, plannedKey) {
-		return
+	var survey *rollout.Survey
+	// The second plan of a replacement must not clash with the first.
+	if !req.State.Raw.IsNull() || !kit.HasMarker(ctx, req.Private, plannedKey) {
+		if r.checkChanges(ctx, p, &resp.Diagnostics); !resp.Diagnostics.HasError() {
+			survey = r.planReach(ctx, p, &resp.Diagnostics)
+		}
 	}
+	differing := p.secrets.differingKeys(survey)
+	writesSecrets := p.secrets.Write && (len(differing) > 0 || !config.SecretsVersion.IsNull())
+	resp.Diagnostics.Append(p.secrets.warnings(differing)...)
 	resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, plannedKey, true)...)
-	change := plan.changeFrom(state, driftOf(ctx, req.Private))
-	if r.checkChanges(ctx, plan, state, change, &resp.Diagnostics); !resp.Diagnostics.HasError() {
-		r.planReach(ctx, plan, state, change, &resp.Diagnostics)
+	resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, secretsAttribute, writesSecrets)...)
+	resp.Diagnostics.Append(store(ctx, resp.Private, plannedSecretKeysKey, p.secrets.To.keys())...)
+
+	plan.CreateBody = r.plannedBody(ctx, plan, state)
+	plan.SecretsRevision, plan.Behind, plan.CanaryIDs = state.SecretsRevision, state.Behind, state.CanaryIDs
+	if req.State.Raw.IsNull() {
+		plan.CanaryIDs = types.ListNull(types.StringType)
 	}
+	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
+	if writesSecrets || p.secrets.changesKeys() || config.Secrets.IsUnknown() || !resp.Plan.Raw.Equal(req.State.Raw) {
+		resp.Diagnostics.Append(resp.Plan.Set(ctx, plan.updating(len(p.secrets.From)+len(p.secrets.To) > 0 || config.Secrets.IsUnknown()))...)
+	}
+}
+
+func (r *fleetResource) newPlan(ctx context.Context, config, plan, state fleetModel, private kit.PrivateState) fleetPlan {
+	p := fleetPlan{config: config, plan: plan, state: state}
+	// A replacement is planned a second time, with no state and the first plan's private data.
+	if state.ID.IsNull() {
+		p.secrets = r.secretsOfPlan(config, state, nil)
+		p.change = plan.changeFrom(state, p.secrets)
+		return p
+	}
+	noted, _ := r.Declared.Notes.Load(refreshNote(state.ID.ValueString()))
+	p.refresh, _ = noted.(*fleetRefresh)
+	p.secrets = r.secretsOfPlan(config, state, storedAs[[]string](ctx, private, secretKeysKey))
+	if p.refresh == nil && config.SecretsVersion.IsNull() && r.wereAsConfigured(state, p.secrets.To, storedAs[map[string]string](ctx, private, secretFingerprintsKey)) {
+		p.secrets.Write = false
+	}
+	p.change = plan.changeFrom(state, p.secrets)
+	p.change.Drift = storedAs[rollout.Drift](ctx, private, driftKey)
+	return p
+}
+
+// updating plans the attributes that tell of an apply. Who is in a canary is known only then, since agents sign up meanwhile.
+func (m fleetModel) updating(hasSecrets bool) fleetModel {
+	m.Behind, m.CanaryIDs = types.Int64Unknown(), types.ListUnknown(types.StringType)
+	if m.RolloutPercent.ValueInt64() == rollout.Everyone {
+		m.Behind, m.CanaryIDs = types.Int64Value(0), kit.StringList(nil)
+	}
+	if hasSecrets {
+		m.SecretsRevision = types.Int64Unknown()
+	}
+	return m
 }
 
 // plannedBody is unknown while a value or the model is. checkChanges reports a model that cannot be had.
@@ -76,98 +104,68 @@ func (r *fleetResource) plannedBody(ctx context.Context, plan, state fleetModel)
 		return state.CreateBody
 	}
 	if kit.Known(plan.MatchTags) && kit.Known(slices.Collect(maps.Values(plan.memberValues()))...) {
-		if body, err := r.Client.SignUpBody(ctx, plan.toAPI()); err == nil {
+		if body, err := r.Client.SignUpBody(ctx, plan.signUp()); err == nil {
 			return types.StringValue(body)
 		}
 	}
 	return types.StringUnknown()
 }
 
-// checkChanges looks only at values that change.
-func (r *fleetResource) checkChanges(ctx context.Context, plan, state fleetModel, change client.FleetChange, diags *diag.Diagnostics) {
-	modelOf := func(m fleetModel) agentModel {
-		return agentModel{Model: m.Model, ContextWindowLimit: m.ContextWindowLimit, ModelSettings: m.ModelSettings}
-	}
-	checkModels(ctx, r.Data, modelOf(plan), modelOf(state), diags)
-	diags.Append(checkUnsetValues(plan, state)...)
-
-	from, to := change.From.Member, change.To.Member
-	arriving := client.AgentSpec{ToolIDs: api.Without(to.ToolIDs, from.ToolIDs), FolderIDs: api.Without(to.FolderIDs, from.FolderIDs)}
-	if !slices.Equal(from.BlockIDs, to.BlockIDs) || !reflect.DeepEqual(from.Memory, to.Memory) {
-		// A block that this run relabels is checked at apply.
-		arriving.Memory, arriving.BlockIDs = to.Memory, slices.DeleteFunc(slices.Clone(to.BlockIDs), func(id string) bool {
-			block, err := r.Client.Block(ctx, id)
-			return err == nil && r.Declared.Renames(id, block.Label)
-		})
-	}
-	diags.Append(base.Report.PlanError("plan fleet", plan.name(), r.Client.CheckMember(ctx, arriving)))
-	for _, id := range arriving.FolderIDs {
-		diags.Append(r.CheckFolderSize(ctx, path.Root("folder_ids"), id))
-	}
-	if len(state.FolderIDs.Elements()) == 0 && len(plan.FolderIDs.Elements()) > 0 {
-		diags.AddAttributeWarning(path.Root("folder_ids"), "Sign-up needs a second request",
-			"Letta compiles a new agent's prompt before it adds the files of its folders, and no plan can see that. "+
-				"After it posts create_body, the application must post to /v1/agents/<the new ID>/recompile.")
-	}
-	r.CheckBuiltinTools(ctx, api.Without(to.BuiltinTools, from.BuiltinTools), diags)
-	if change.MayAttachTools() || !kit.Known(plan.ToolIDs) {
-		r.SandboxMismatch(ctx, diags)
-	}
-}
-
-// checkUnsetValues refuses the removal of a value that members would keep, as after a git revert.
-// The fleet does not know what each member had before.
-func checkUnsetValues(plan, state fleetModel) (diags diag.Diagnostics) {
-	if !plan.DeletionProtection.ValueBool() {
+// planReach says which members the apply changes, and refuses what would harm one. The survey is nil if there is none to be had.
+func (r *fleetResource) planReach(ctx context.Context, p fleetPlan, diags *diag.Diagnostics) *rollout.Survey {
+	plan, name := p.plan, p.plan.name()
+	if !kit.Known(plan.MatchTags, plan.ExcludeTags, plan.CanaryTags, plan.RolloutPercent, plan.Placeholders) {
+		diags.AddError("The fleet's reach is not known", "Its tags, its placeholders or its rollout_percent are decided during the apply, "+
+			"so this plan cannot say which agents it changes. Apply what they depend on first, with -target.")
 		return nil
 	}
-	check := func(at path.Path, planned, prior attr.Value) {
-		if kit.IsSet(prior) && (planned == nil || planned.IsNull()) {
-			diags.AddAttributeError(at, "Members would keep the removed value", fmt.Sprintf(
-				"Removing %s changes no member. To roll it back, set it to the value that members should have. "+
-					"To leave each member with what it has now, set deletion_protection = false for this apply.", at))
+	edited := !plan.sameRollout(p.state) || p.secrets.changesKeys()
+	survey, err := r.surveyOf(ctx, p, edited)
+	if diags.Append(base.Report.PlanError("list the members of fleet", name, err)); err != nil {
+		return nil
+	}
+	if diags.Append(fleetsOf(r.Data).claimByFleet(claimOf(p.change.To.Selection, survey))); survey == nil || diags.HasError() {
+		return nil
+	}
+	for _, part := range slices.Sorted(maps.Keys(survey.HeldOutside)) {
+		if setting, id := client.SplitPart(part); setting == client.SettingTools || setting == client.SettingBlocks || setting == client.SettingFolders {
+			diags.Append(r.Declared.HoldOutsideCanary(id, name))
 		}
 	}
-	check(path.Root("system"), plan.System, state.System)
-	check(path.Root("model"), plan.Model, state.Model)
-	check(path.Root("context_window_limit"), plan.ContextWindowLimit, state.ContextWindowLimit)
-	if !plan.ModelSettings.IsUnknown() {
-		for key, prior := range state.ModelSettings.Attributes() {
-			check(path.Root("model_settings").AtName(key), plan.ModelSettings.Attributes()[key], prior)
-		}
+	diags.Append(erasureError(name, survey.Erasure), strandingError(name, survey.Refused))
+	if !diags.HasError() {
+		diags.Append(reachWarning(name, survey, edited), refusalWarning(name, survey.Refused), leftAloneWarning(name, survey), keepingWarning(name, survey))
 	}
-	return diags
+	return survey
 }
 
-// planReach says which members the apply changes, and refuses those that another resource sets.
-func (r *fleetResource) planReach(ctx context.Context, plan, state fleetModel, change client.FleetChange, diags *diag.Diagnostics) {
-	if !kit.Known(plan.MatchTags, plan.ExcludeTags, plan.RolloutPercent) {
-		diags.AddWarning("The fleet's reach is not known", "Its tags or its rollout_percent are decided during the apply, so this plan cannot say which agents it changes.")
-		return
-	}
-	noted, _ := r.Declared.Notes.Load(surveyNote(change.ID))
-	survey, _ := noted.(*client.FleetSurvey)
-	edited := !plan.sameRollout(state)
-	if edited {
-		var err error
-		if survey, err = r.Client.SurveyFleet(ctx, change); err != nil {
-			diags.Append(base.Report.PlanError("list the members of fleet", plan.name(), err))
-			return
+// surveyOf lists the members only if this run's refresh cannot tell. It is nil for a plan that has nothing to do, and no refresh.
+func (r *fleetResource) surveyOf(ctx context.Context, p fleetPlan, edited bool) (*rollout.Survey, error) {
+	server := newFleetServer(r.Data, p.plan.journalKey(p.state), p.change, p.plan.member())
+	switch found := p.refresh; {
+	case found != nil && !edited && p.secrets.Write:
+		survey, err := server.survey(ctx, func(yield func(rollout.Member, error) bool) {
+			for _, member := range found.members {
+				if !yield(member, nil) {
+					return
+				}
+			}
+		})
+		if err == nil {
+			survey.Refused = found.survey.Refused
 		}
+		return survey, err
+	case found != nil && !edited:
+		return found.survey, nil
+	case edited || p.secrets.Write || p.state.OutOfDate.ValueInt64() > 0 || p.change.To.Percent < rollout.Everyone:
+		return server.survey(ctx, server.Agents(ctx))
 	}
-	claim := fleetClaim{FleetSelection: change.To.FleetSelection}
-	// There is none in a run that neither refreshes nor edits the fleet.
-	if survey != nil {
-		claim.members = survey.Members
-	}
-	if diags.Append(fleetClaimsOf(r.Data).claimByFleet(claim)); survey != nil && !diags.HasError() {
-		diags.Append(reachWarning(plan.name(), survey, edited), refusalWarning(plan.name(), survey.Refused))
-	}
+	return nil, nil
 }
 
-func (r *fleetResource) planDestroy(ctx context.Context, state fleetModel, diags *diag.Diagnostics) {
-	survey, err := r.Client.SurveyFleet(ctx, state.withdrawal())
-	if diags.Append(base.Report.PlanError("list the members of fleet", state.name(), err)); err == nil {
-		diags.Append(withdrawalWarning(state.name(), survey))
+func planWithdrawal(ctx context.Context, name string, server *fleetServer, diags *diag.Diagnostics) {
+	survey, err := server.survey(ctx, server.Agents(ctx))
+	if diags.Append(base.Report.PlanError("list the members of fleet", name, err)); err == nil {
+		diags.Append(withdrawalWarning(name, survey), refusalWarning(name, survey.Refused), keepingWarning(name, survey))
 	}
 }

@@ -84,6 +84,8 @@ func TestAccFleetSetsWhatIsConfigured(t *testing.T) {
 	}
 	everything := props + fleetOf(append(links, `system = "Ours & <new>."`, `model = "openai/gpt-4o"`, "context_window_limit = 32000",
 		"model_settings = { temperature = 0.2 }", `memory = { human = { initial_value = "Unknown." }, notes = { description = "Jottings.", limit = 500 } }`)...)
+	ws.PlanFails(everything).Has("would erase what members own", "system: ann, bob")
+	ws.API.Patch("/agents/"+bob, `{"system": "Hers."}`)
 	ws.Apply(everything).Has(`The fleet "member_UNIQ" changes 2 of its 2 members`, "tool_ids: 2 members", "Agents: ann, bob.", "Sign-up needs a second request")
 
 	born := signUp(ws)
@@ -116,7 +118,7 @@ func TestAccFleetSetsWhatIsConfigured(t *testing.T) {
 		t.Fatalf("unsetting wrote %v", writes)
 	}
 	ws.Write(props)
-	ws.Expect(0, "apply", "-auto-approve").Has(`Destroying the fleet "member_UNIQ" takes its links from 4 members`)
+	ws.Expect(0, "apply", "-auto-approve").Has(`Destroying the fleet "member_UNIQ" takes what it gave from 4 members`)
 	customTools(ws, ann, "own_UNIQ")
 	ws.API.ApprovalRules(ann)
 	ws.API.Agent(ann).Holds("tools.name", "own_UNIQ", "conversation_search", "memory_insert", "memory_replace")
@@ -134,7 +136,7 @@ func TestAccFleetDetachesFromMembersReachedLater(t *testing.T) {
 
 	// The shared block also gives its label up to one of each member's own.
 	second := []string{`model = "openai/gpt-4o-mini"`, `tool_ids = ["` + next + `"]`, `memory = { notes = { initial_value = "Private." } }`}
-	ws.Apply(fleetOf(append(second, canary)...)).Has("changes 1 of its 2 members", "left out of date: 1 member")
+	ws.Apply(fleetOf(append(second, canary)...)).Has("changes 1 of its 2 members", "outside the canary: 1 member")
 	customTools(ws, early, "next_UNIQ")
 	customTools(ws, late, "old_UNIQ")
 	ws.API.ApprovalRules(late, "old_UNIQ")
@@ -205,6 +207,11 @@ func TestAccFleetMistakesSurfaceAtPlan(t *testing.T) {
 		Has("Two fleets would set one agent", "share both.", "every agent that signs up", "A fleet and a letta_agent would set one agent",
 			"Two blocks have one label", "name it in builtin_tools", "does not take this setting")
 
+	// An agent that exists leaves in an apply of its own, since the fleet could come to it first.
+	ws.Apply(acctest.AgentConfig("agent", `tags = ["member_UNIQ"]`, `system = "Own."`))
+	ws.PlanFails(acctest.AgentConfig("agent", `tags = ["member_UNIQ", "staff"]`, `system = "Own."`)+
+		fleetOf(`exclude_tags = ["other_UNIQ", "staff"]`, `system = "Ours."`)).Has("could reach this agent before it leaves", "-target")
+
 	// exclude_tags is the way out. A fleet that is replaced is planned twice, and does not clash with itself.
 	apart := tagged("other", "") + acctest.AgentConfig("agent", `tags = ["member_UNIQ", "staff"]`)
 	ws.Apply(apart + fleetOf(`exclude_tags = ["other_UNIQ", "staff"]`, unprotected))
@@ -227,6 +234,9 @@ func TestAccFleetGivesNoToolOutsideTheSandbox(t *testing.T) {
 	ws.Expect(0, "apply", "-auto-approve")
 	ws.Settings = wrong
 	ws.ApplyFails(fleetOf(tools, unprotected)).Has("sandbox_mismatch = true -> false", "Error: "+kit.SandboxSummary)
+	ws.Settings = ""
+	ws.API.SendToModal(ws.API.ToolNamed("tool_UNIQ").Text("id"))
+	ws.ApplyFails(fleetOf(tools, unprotected)).Has("sandbox_mismatch = true -> false", `sandbox = "modal"`)
 	ws.Destroy()
 	customTools(ws, member)
 }

@@ -38,6 +38,8 @@ func explainAgent(err error) (summary, nextStep string) {
 		return "Two blocks have one label", "Remove one, or change its label."
 	case errors.As(err, new(*client.HiddenSecretsError)):
 		return "This would blank the agent's secrets", "List them all in secrets_wo, and change secrets_wo_version in the same apply, so that each is written anew."
+	case errors.As(err, new(*client.StrandedRuleError)):
+		return "A rule needs this tool", "Letta would go on enforcing the rule, and could then offer the model no tool at all. Remove the rule first, or let the agent have the tool."
 	case errors.As(err, new(*client.BuiltinToolError)):
 		return "", "Take it out of tool_ids, and name it in builtin_tools."
 	case errors.As(err, new(*client.UnseenBlocksError)):

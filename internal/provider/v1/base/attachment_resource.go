@@ -83,6 +83,13 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		r.Declared.NoteLink(l.AgentID, l.ObjectID)
 		attribute, member := r.ownerOf(ctx, l)
 		resp.Diagnostics.Append(r.Declared.KeepLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareLink(l, false))
+		if r.Relation == client.Tools && !r.Declared.Attaches(l.AgentID, "") {
+			agent, err := r.Client.Agent(ctx, l.AgentID)
+			if err == nil {
+				err = agent.CheckToolUnneeded(l.ObjectID)
+			}
+			resp.Diagnostics.Append(Report.PlanError("detach tool", l.ObjectID, api.IgnoreNotFound(err)))
+		}
 		return
 	}
 	l := r.link(ctx, req.Plan, &resp.Diagnostics)

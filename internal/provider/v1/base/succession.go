@@ -161,6 +161,11 @@ func (d *Data) PlanSuccession(ctx context.Context, h Held, req resource.ModifyPl
 	diags.Append(Report.PlanError("find the agents that hold "+h.noun, name, err))
 	for _, part := range slices.Sorted(maps.Keys(holders)) {
 		diags.Append(d.lossWarning(noun, cmp.Or(part, name), objectIDs[part], holders[part]))
+		diags.Append(d.Declared.ChangeForAll(objectIDs[part], fmt.Sprintf("Destroying the %s %q", noun, cmp.Or(part, name))))
+		if h.relation == client.Tools {
+			managed := func(agentID string) bool { return d.Declared.Attaches(agentID, "") }
+			diags.Append(Report.PlanError("destroy tool", cmp.Or(part, name), d.Client.CheckToolUnneeded(ctx, objectIDs[part], managed)))
+		}
 	}
 }
 
@@ -213,7 +218,11 @@ func (d *Data) RecordHolders(ctx context.Context, h Held, req resource.DeleteReq
 // AttachToHolders ends a Create, once the state is saved. A failure taints the object, and the next apply tries again.
 func (d *Data) AttachToHolders(ctx context.Context, h Held, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	err := d.Client.AttachToNotedHolders(ctx, h.key(ctx, resp.State, diags), h.relation, h.objectIDs(ctx, resp.State, diags))
+	objectIDs := h.objectIDs(ctx, resp.State, diags)
+	for _, id := range objectIDs {
+		d.Declared.NoteSuccessor(id)
+	}
+	err := d.Client.AttachToNotedHolders(ctx, h.key(ctx, resp.State, diags), h.relation, objectIDs)
 	if err == nil {
 		return
 	}

@@ -2,7 +2,6 @@ package tool_test
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -56,26 +55,13 @@ func TestAccPlanSaysWhatWouldFailInTheSandbox(t *testing.T) {
 func TestAccToolOnModalIsAMismatch(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewWorkspace(t)
-	sendToModal := func(id string) {
-		t.Helper()
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPatch, ws.API.Server.URL+"/v1/tools/"+id, strings.NewReader("{}"))
-		request.Header = http.Header{
-			"Authorization": {"Bearer " + ws.API.Server.Password}, "Content-Type": {"application/json"}, "X-Experimental-Modal-Sandbox": {"true"},
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		response.Body.Close()
-		ws.API.Get("/tools/"+id).Is("metadata_.sandbox", `"modal"`)
-	}
 	config := acctest.ToolConfig("tool") + acctest.AgentConfig("agent") + acctest.AttachmentConfig("tool", "agent", "tool")
 	ws.Apply(config)
-	sendToModal(ws.ID("letta_tool.tool"))
+	ws.API.SendToModal(ws.ID("letta_tool.tool"))
 	ws.Repair().Has(`the tool "tool_UNIQ" has sandbox = "modal"`, "sandbox_mismatch = true -> false")
 
 	theirs := ws.API.NewTool("theirs_UNIQ")
-	sendToModal(theirs)
+	ws.API.SendToModal(theirs)
 	ws.ApplyFails(config+acctest.LiteralAttachmentConfig("theirs", ws.ID("letta_agent.agent"), theirs)+acctest.AgentConfig("holder", fmt.Sprintf("tool_ids = [%q]", theirs))).
 		Has("Error: "+kit.SandboxSummary, `the tool "theirs_UNIQ" has sandbox = "modal"`, "with letta_agent.holder,", "with letta_agent_tool_attachment.theirs,")
 }

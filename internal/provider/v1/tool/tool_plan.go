@@ -52,11 +52,20 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 		r.CheckRunnable(ctx, tool, plan.PipRequirements, written, &resp.Diagnostics)
 	}
 	r.Declared.NoteName(plan.ID, plan.Name)
+	if !req.State.Raw.IsNull() && plan.changesBehaviour(state) {
+		resp.Diagnostics.Append(r.Declared.ChangeForAll(state.ID.ValueString(), fmt.Sprintf("Editing the tool %q", state.Name.ValueString())))
+	}
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, plan)...)
 	// A destroy plans these repairs too, and must still work.
 	if kit.ChangesTool(req, resp, "sandbox_mismatch", "wrapper_outdated", "wrapped") {
 		r.CheckSandboxForChange(ctx, fmt.Sprintf("write the tool %q", plan.Name.ValueString()), &resp.Diagnostics)
 	}
+}
+
+// changesBehaviour reports whether the tool will run other code, or read otherwise to the model.
+func (m toolModel) changesBehaviour(state toolModel) bool {
+	return !m.PythonSource.Equal(state.PythonSource) || !m.Name.Equal(state.Name) || !m.PipRequirements.Equal(state.PipRequirements) ||
+		(!state.JSONSchema.IsNull() && !m.JSONSchema.Equal(state.JSONSchema))
 }
 
 func (r *toolResource) toolName(name types.String) kit.ToolName {

@@ -88,6 +88,9 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		resp.Diagnostics.Append(base.Report.APIError("update tool", plan.Name.ValueString(), err))
 		return
 	}
+	if !plan.Name.Equal(state.Name) {
+		r.Declared.NoteSuccessor(plan.Name.ValueString())
+	}
 	if plan.redeploys(state) {
 		resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, foreignSourceKey, false)...)
 	}

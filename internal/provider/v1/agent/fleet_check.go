@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/client"
+	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/v1/base"
+	"terraform-provider-letta/internal/rollout"
+)
+
+func (r *fleetResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var config fleetModel
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	r.noteSecrets(config)
+	config.validate(&resp.Diagnostics)
+}
+
+func (m fleetModel) validate(diags *diag.Diagnostics) {
+	agent := m.asAgent()
+	agent.Secrets = m.Secrets
+	validateSettings(m.ModelSettings, diags)
+	agent.validateRules(diags)
+	agent.validateEnv(diags)
+	selection := m.selection()
+	for _, tag := range among(selection.ExcludeTags, selection.MatchTags) {
+		diags.AddAttributeError(path.Root("exclude_tags"), "No agent can be a member",
+			fmt.Sprintf("The tag %q is in both match_tags and exclude_tags. Remove it from one.", tag))
+	}
+	for _, tag := range among(selection.CanaryTags, selection.ExcludeTags) {
+		diags.AddAttributeError(path.Root("canary_tags"), "No member can have this tag",
+			fmt.Sprintf("The tag %q is in both canary_tags and exclude_tags. Remove it from one.", tag))
+	}
+	for _, tag := range among(selection.CanaryTags, selection.MatchTags) {
+		diags.AddAttributeError(path.Root("canary_tags"), "Every member would be a canary",
+			fmt.Sprintf("The tag %q is in match_tags, so all members have it. Use a tag that only a few have.", tag))
+	}
+	texts := []types.String{m.System}
+	for label := range m.Memory.Elements() {
+		entry, _ := m.memoryEntry(label)
+		texts = append(texts, entry.Value, entry.InitialValue)
+		diags.Append(entry.lengthWarning(path.Root("memory").AtMapKey(label)))
+	}
+	for _, key := range kit.StringsOf(m.Placeholders) {
+		uses := func(text types.String) bool { return strings.Contains(text.ValueString(), rollout.Placeholder(key)) }
+		if kit.Known(m.System, m.Memory) && !slices.ContainsFunc(texts, uses) {
+			diags.AddAttributeError(path.Root("placeholders"), "No text has this placeholder", fmt.Sprintf(
+				"Neither system nor memory has %s. Write it just so, in the same letter case and with no spaces inside the braces, or take %q out of placeholders.",
+				rollout.Placeholder(key), key))
+		}
+	}
+}
+
+// checkChanges looks only at values that change.
+func (r *fleetResource) checkChanges(ctx context.Context, p fleetPlan, diags *diag.Diagnostics) {
+	plan, state := p.plan, p.state
+	checkModels(ctx, r.Data, plan.asAgent(), state.asAgent(), diags)
+	if !plan.Embedding.Equal(state.Embedding) {
+		diags.Append(r.CheckServerKey(ctx, plan.Embedding))
+	}
+	diags.Append(checkUnsetValues(plan, state)...)
+
+	from, to := state.member(), plan.member()
+	arriving := client.AgentSpec{ToolIDs: api.Without(to.ToolIDs, from.ToolIDs), FolderIDs: api.Without(to.FolderIDs, from.FolderIDs)}
+	if !slices.Equal(from.BlockIDs, to.BlockIDs) || !reflect.DeepEqual(from.Memory, to.Memory) {
+		// A block that this run relabels is checked at apply.
+		arriving.Memory, arriving.BlockIDs = to.Memory, slices.DeleteFunc(slices.Clone(to.BlockIDs), func(id string) bool {
+			block, err := r.Client.Block(ctx, id)
+			return err == nil && r.Declared.Renames(id, block.Label)
+		})
+	}
+	diags.Append(base.Report.PlanError("plan fleet", plan.name(), r.Client.CheckMember(ctx, arriving)))
+	r.checkFolders(ctx, plan, state, diags)
+	r.checkRuleTools(ctx, to, from.Rules, diags)
+	r.CheckBuiltinTools(ctx, api.Without(to.BuiltinTools, from.BuiltinTools), diags)
+	if p.secrets.Write || !plan.Env.Equal(state.Env) {
+		subject, variables := fmt.Sprintf("the fleet %q", plan.name()), api.MergeMap(nil, kit.StringMapOf(p.config.Secrets), to.Env)
+		diags.Append(base.CheckNoneEmpty(subject, variables), r.CheckVariables(subject, variables, true))
+	}
+	if p.change.MayGive(client.SettingTools) || !kit.Known(plan.ToolIDs) {
+		r.CheckSandboxForChange(ctx, fmt.Sprintf("give tools to the fleet %q", plan.name()), diags)
+	}
+}
+
+func (r *fleetResource) checkFolders(ctx context.Context, plan, state fleetModel, diags *diag.Diagnostics) {
+	at, held := path.Root("folder_ids"), kit.StringsOf(state.FolderIDs)
+	for _, id := range kit.StringsOf(plan.FolderIDs) {
+		if !slices.Contains(held, id) {
+			diags.Append(r.CheckFolderSize(ctx, at, id))
+		}
+		if !plan.Embedding.IsNull() && (!slices.Contains(held, id) || !plan.Embedding.Equal(state.Embedding)) {
+			diags.Append(r.CheckFolderSearch(ctx, at, plan.Embedding, id))
+		}
+	}
+	if len(held) == 0 && len(plan.FolderIDs.Elements()) > 0 {
+		diags.AddAttributeWarning(at, "Sign-up needs a second request",
+			"Letta compiles a new agent's prompt before it adds the files of its folders, and no plan can see that. "+
+				"After it posts create_body, the application must post to /v1/agents/<the new ID>/recompile.")
+	}
+}
+
+// checkRuleTools refuses a rule for a tool that will not exist under that name. Letta accepts any name, so a
+// misspelt approval rule would guard nothing. A rule may name a tool that members have of their own.
+func (r *fleetResource) checkRuleTools(ctx context.Context, member client.AgentSpec, held []client.ToolRule, diags *diag.Diagnostics) {
+	for i, rule := range member.Rules {
+		for _, name := range slices.DeleteFunc(rule.ToolNames(), client.IsBuiltinToolName) {
+			if r.Declared.MayMakeTool(name) {
+				continue
+			}
+			tool, err := r.Client.ToolByName(ctx, name)
+			isNew := !slices.ContainsFunc(held, rule.Equal)
+			if (isNew && errors.Is(err, api.ErrNotFound)) || (err == nil && r.Declared.Renames(tool.ID, name)) {
+				diags.AddAttributeError(path.Root("tool_rules").AtListIndex(i), "A rule names a tool that members will not have", fmt.Sprintf(
+					"The %s rule names %q, and after this apply the server has no such tool. Correct the name, or refer to the tool's resource, as in letta_tool.<name>.name.",
+					rule.Type, name))
+			}
+		}
+	}
+}
+
+// checkUnsetValues refuses the removal of a value that members would keep, as after a git revert.
+// The fleet does not know what each member had before.
+func checkUnsetValues(plan, state fleetModel) (diags diag.Diagnostics) {
+	if !plan.DeletionProtection.ValueBool() {
+		return nil
+	}
+	check := func(at path.Path, planned, prior attr.Value) {
+		if kit.IsSet(prior) && (planned == nil || planned.IsNull()) {
+			diags.AddAttributeError(at, "Members would keep the removed value", fmt.Sprintf(
+				"Removing %s changes no member. To roll it back, set it to the value that members should have. "+
+					"To leave each member with what it has now, set deletion_protection = false for this apply.", at))
+		}
+	}
+	planned, priors := plan.memberValues(), state.memberValues()
+	for _, name := range slices.Sorted(maps.Keys(priors)) {
+		switch prior := priors[name].(type) {
+		case types.String, types.Int64:
+			check(path.Root(name), planned[name], prior)
+		case types.Object:
+			if settings, _ := planned[name].(types.Object); !settings.IsUnknown() {
+				for key, value := range prior.Attributes() {
+					check(path.Root(name).AtName(key), settings.Attributes()[key], value)
+				}
+			}
+		}
+	}
+	for label := range state.Memory.Elements() {
+		prior, _ := state.memoryEntry(label)
+		if entry, _ := plan.memoryEntry(label); !plan.memoryUndecided() {
+			check(path.Root("memory").AtMapKey(label).AtName("value"), entry.Value, prior.Value)
+		}
+	}
+	return diags
+}
