@@ -99,7 +99,7 @@ func (c *Client) CreateAgent(ctx context.Context, spec AgentSpec) (*Agent, error
 		target := &modelTarget{Model: model, settings: spec.Settings, endpoint: spec.Endpoint}
 		update := agentUpdate{client: c, to: spec, model: target, first: agent, live: agent, journal: c.unstoredJournal()}
 		err = c.locks.Hold(ctx, agent.ID, func() error { return update.run(ctx) })
-		agent, err = update.live, errors.Join(err, update.journal.Finish(ctx))
+		agent, err = update.live, update.journal.finishAfter(ctx, err)
 	}
 	if err == nil || !sent || (agent == nil && errors.As(err, new(*api.UnconfirmedError))) {
 		return agent, err

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"slices"
 )
 
@@ -31,7 +30,7 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, change AgentChange)
 		u.first, u.live = live, live
 		return u.checkAndRun(ctx)
 	})
-	return u.live, errors.Join(err, u.journal.Finish(ctx))
+	return u.live, u.journal.finishAfter(ctx, err)
 }
 
 func (u *agentUpdate) checkAndRun(ctx context.Context) (err error) {

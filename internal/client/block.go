@@ -166,7 +166,7 @@ func (c *Client) UpdateBlock(ctx context.Context, id string, change api.Change[B
 	if err := journal.reconfirmText(ctx, id, change.To); err != nil {
 		return err
 	}
-	return errors.Join(journal.changeBlock(ctx, id, change), journal.Finish(ctx))
+	return journal.finishAfter(ctx, journal.changeBlock(ctx, id, change))
 }
 
 // changeBlock writes a change, and leaves its confirmation and its recompiles to Finish.

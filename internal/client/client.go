@@ -35,6 +35,7 @@ type Client struct {
 	// These hold the agents whose prompt, or whose approval rules, must be seen to.
 	recompilesDue, gateChecksDue sync.Map
 	endedTurns                   sync.Map // run ID -> true
+	firstSeen                    sync.Map // a step or its compaction -> time.Time
 	recompiling                  *semaphore.Weighted
 	journals                     sync.Map // key -> *Journal
 

@@ -102,10 +102,16 @@ func (j *Journal) Clear(ctx context.Context, kind WorkKind) error {
 }
 
 // changingPrompts runs a write that changes the prompts of some agents, and finishes it. holders gives the agents
-// as they are now. A write that fails may have taken effect, so it is finished too.
+// as they are now.
 func (j *Journal) changingPrompts(ctx context.Context, holders func() ([]string, error), write func() error) error {
 	_, err := j.noteHolders(ctx, holders, write)
-	return errors.Join(err, j.Finish(ctx))
+	return j.finishAfter(ctx, err)
+}
+
+// finishAfter follows a noted write, which may have taken effect even if it failed. A write that has waited for
+// turns in vain is not followed by a second wait.
+func (j *Journal) finishAfter(ctx context.Context, writeErr error) error {
+	return errors.Join(writeErr, j.finish(ctx, !errors.As(writeErr, new(*BusyError))))
 }
 
 // noteHolders notes the holders before the write, and after it those that have come meanwhile. It returns the latter list.

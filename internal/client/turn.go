@@ -29,6 +29,10 @@ const (
 	AbandonedTurnAge = 30 * time.Minute
 	// refusedTurnAge is the age from which a turn with no step is taken for one that Letta has refused.
 	refusedTurnAge = time.Minute
+	// nextStepWithin is how soon another step follows a finished one. Letta gives no stop reason when max_steps ends a turn.
+	nextStepWithin = 10 * time.Second
+	// compactionWithin is how soon a compaction ends. One that fails leaves no trace.
+	compactionWithin = 90 * time.Second
 	// compactionShare is the share of the context window above which Letta compacts after a step.
 	compactionShare = 0.9
 )
@@ -42,7 +46,8 @@ type turn struct {
 func (t turn) ObjectID() string { return t.ID }
 
 type step struct {
-	ID string `json:"id"`
+	ID     string `json:"id"`
+	Status string `json:"status"`
 	// StopReason is set on a turn's last step, before that step's compaction.
 	StopReason    string `json:"stop_reason"`
 	TotalTokens   int64  `json:"total_tokens"`
@@ -99,10 +104,22 @@ func (c *Client) readEnd(ctx context.Context, t turn) (ended bool, err error) {
 		return err == nil && time.Since(t.CreatedAt) > refusedTurnAge, err
 	}
 	last := steps[0]
-	if last.StopReason == "" || float64(last.TotalTokens) <= compactionShare*float64(last.ContextWindow) {
-		return last.StopReason != "", nil
+	if last.StopReason == "" && last.Status == "pending" {
+		return false, nil
 	}
-	// A compaction ends by storing its summary, as a message in the user's role.
-	messages, err := getLastStepMessage.call(ctx, c, none{}, last.ID)
-	return len(messages) > 0 && messages[0].Type == "user_message", err
+	if float64(last.TotalTokens) > compactionShare*float64(last.ContextWindow) {
+		// A compaction ends by storing its summary, as a message in the user's role.
+		messages, err := getLastStepMessage.call(ctx, c, none{}, last.ID)
+		if err != nil || len(messages) == 0 || messages[0].Type != "user_message" {
+			return err == nil && c.sinceFirstSeen("compaction "+last.ID) > compactionWithin, err
+		}
+	}
+	return last.StopReason != "" || c.sinceFirstSeen(last.ID) > nextStepWithin, nil
+}
+
+// sinceFirstSeen measures on this machine's clock, since a step has no times.
+func (c *Client) sinceFirstSeen(what string) time.Duration {
+	stored, _ := c.firstSeen.LoadOrStore(what, time.Now())
+	first, _ := stored.(time.Time)
+	return time.Since(first)
 }

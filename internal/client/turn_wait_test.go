@@ -95,7 +95,7 @@ func TestTheGuardOfLearnedTextAlsoStopsARepair(t *testing.T) {
 func TestTheRecompileComesAfterTheCompactionOfARunThatIsNeverClosed(t *testing.T) {
 	s := newSharedPolicy(t)
 	turn := s.BeginTurn(s.second, 0)
-	s.Before(2, listsTurns, func() { turn.Answer(true) })
+	s.Before(2, listsTurns, func() { turn.Answer("end_turn", true) })
 	s.Before(3, listsTurns, turn.Compact)
 	_, err := newRun(t, s.Server).UpdateAgent(t.Context(), s.second, systemChange())
 	succeed(t, err)
@@ -105,12 +105,31 @@ func TestTheRecompileComesAfterTheCompactionOfARunThatIsNeverClosed(t *testing.T
 func TestRunsThatAreNotInFlightAreNotAwaited(t *testing.T) {
 	s := newSharedPolicy(t)
 	s.BeginTurn(s.first, 0)
-	s.BeginTurn(s.second, 0).Answer(false)
+	s.BeginTurn(s.second, 0).Answer("end_turn", false)
 	s.BeginTurn(s.second, refusedTurnAge+time.Second).Refuse()
 	s.BeginTurn(s.second, AbandonedTurnAge+time.Second)
 	_, err := impatientRun(t, s.Server).UpdateAgent(t.Context(), s.second, systemChange())
 	succeed(t, err)
 	expectDone(t, s.Server, s.second, "new policy=old")
+}
+
+func TestAFinishedStepThatNothingFollowsEndsItsTurnInTime(t *testing.T) {
+	s := newSharedPolicy(t)
+	s.BeginTurn(s.second, 0).Answer("", false)
+	s.BeginTurn(s.second, 0).Answer("end_turn", true)
+	c := newRun(t, s.Server)
+	for _, after := range []struct {
+		time     time.Duration
+		inFlight int
+	}{{0, 2}, {nextStepWithin, 1}, {compactionWithin, 0}} {
+		c.firstSeen.Range(func(what, _ any) bool {
+			c.firstSeen.Store(what, time.Now().Add(-after.time))
+			return true
+		})
+		turns, err := c.turnsInFlight(t.Context(), setOf([]string{s.second}), func(turn) bool { return true })
+		succeed(t, err)
+		expect(t, "the turns in flight after "+after.time.String(), len(turns), after.inFlight)
+	}
 }
 
 func TestATurnThatOutlastsTheWaitIsReportedAndLeftToTheNextApply(t *testing.T) {

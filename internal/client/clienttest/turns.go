@@ -22,6 +22,7 @@ type Turn struct {
 
 type step struct {
 	ID            string `json:"id"`
+	Status        string `json:"status"`
 	StopReason    string `json:"stop_reason"`
 	TotalTokens   int    `json:"total_tokens"`
 	ContextWindow int    `json:"context_window_limit"`
@@ -38,7 +39,7 @@ func (s *Server) BeginTurn(agentID string, ago time.Duration) *Turn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t := &Turn{ID: s.newID("run"), AgentID: agentID, CreatedAt: time.Now().Add(-ago), server: s, agent: *s.agents[agentID]}
-	t.steps, t.messages = []step{{ID: t.ID, ContextWindow: contextWindow}}, []message{{"assistant_message"}}
+	t.steps, t.messages = []step{{ID: t.ID, Status: "pending", ContextWindow: contextWindow}}, []message{{"assistant_message"}}
 	for _, block := range lookUp(s.blocks, t.agent.BlockIDs) {
 		t.blocks = append(t.blocks, *block)
 	}
@@ -63,12 +64,12 @@ func (t *Turn) Learn(label, text string) {
 	}
 }
 
-// Answer ends the last step. The run stays active, as that of a conversation's message does.
+// Answer ends the step, with a stop reason or none. The run stays active, as that of a conversation's message does.
 // With overflow, the step has filled the context, and Compact follows.
-func (t *Turn) Answer(overflow bool) {
+func (t *Turn) Answer(stopReason string, overflow bool) {
 	t.server.mu.Lock()
 	defer t.server.mu.Unlock()
-	if t.steps[0].StopReason = "end_turn"; overflow {
+	if t.steps[0].Status, t.steps[0].StopReason = "success", stopReason; overflow {
 		t.steps[0].TotalTokens = contextWindow
 	}
 }
