@@ -68,7 +68,7 @@ func (p *lettaProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp
 				Optional:            true,
 			},
 			"request_timeout": schema.StringAttribute{
-				MarkdownDescription: "How long one attempt of a request may take, such as `30s` or `5m`. Defaults to `2m`.",
+				MarkdownDescription: "How long one attempt of a request may take, such as `30s` or `5m`. It also bounds a wait for turns in flight on a V1 server. Defaults to `2m`.",
 				Optional:            true,
 			},
 			"max_retries": schema.Int64Attribute{
