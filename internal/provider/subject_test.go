@@ -249,12 +249,16 @@ func TestEveryArgumentOfEveryTypeHasASubject(t *testing.T) {
 
 func TestAccEveryType(t *testing.T) {
 	t.Parallel()
-	t.Run("v1", func(t *testing.T) { testEveryType(t, devtest.PrivateServer, newV1World) })
+	t.Run("v1", func(t *testing.T) {
+		newWorld := testEveryType(t, devtest.PrivateServer, newV1World)
+		t.Run("turns in flight", func(t *testing.T) { testTurnsInFlight(t, newWorld(t)) })
+	})
 	t.Run("app", func(t *testing.T) { testEveryType(t, devtest.PrivateAppServer, newAppWorld) })
 }
 
 // testEveryType has its tests take turns on one server, since each needs to know all that it holds.
-func testEveryType[S io.Closer](t *testing.T, start func(testing.TB, devserver.Options) S, build func(*testing.T, S) *world) {
+// It returns the way to a world for a further test.
+func testEveryType[S io.Closer](t *testing.T, start func(testing.TB, devserver.Options) S, build func(*testing.T, S) *world) func(*testing.T) *world {
 	t.Parallel()
 	server, spoilt := start(t, devserver.Options{}), false
 	newWorld := func(sub *testing.T) *world {
@@ -274,4 +278,5 @@ func testEveryType[S io.Closer](t *testing.T, start func(testing.TB, devserver.O
 		}
 	})
 	t.Run("outside writes", func(t *testing.T) { testOutsideWrites(t, newWorld(t)) })
+	return newWorld
 }

@@ -173,6 +173,12 @@ func TestAccKilledApplyLeavesNoStalePrompt(t *testing.T) {
 			t.Fatal("the note of the recompile is left on the server")
 		}
 	}
+
+	// Versions 0.1.0 and 0.2.0 kept a recompile that had failed in private state.
+	ws.API.Patch("/agents/"+agent, `{"system": "Last prompt."}`)
+	ws.SetPrivate("letta_agent.agent", "stale_agents", acctest.JSONList(agent))
+	ws.Apply(acctest.AgentConfig("agent", `system = "Last prompt."`)).Has("recompile_pending = true -> false")
+	ws.API.PromptHas(conversation, "Last prompt.")
 }
 
 func TestAccBlockOfAFailedUpdateIsNotOrphaned(t *testing.T) {

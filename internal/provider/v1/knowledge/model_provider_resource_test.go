@@ -63,6 +63,10 @@ func TestAccModelProviderLifecycle(t *testing.T) {
 	ws.API.Agent(follower).Is("llm_config.model_endpoint", address).Is("llm_config.context_window", "20000").Is("embedding_config.embedding_endpoint", address)
 	ws.API.Agent(stranded).Is("llm_config.model_endpoint", address)
 	ws.API.Agent(apart).Is("llm_config.model_endpoint", fmt.Sprintf("%q", gateway))
+	// Version 0.2.0 kept the former addresses in private state.
+	ws.SetPrivate("letta_model_provider.team", "former_addresses", acctest.JSONList(gateway))
+	ws.Repair().Has("models_stale = true -> false")
+	ws.API.Agent(apart).Is("llm_config.model_endpoint", address)
 	ws.API.Delete("/agents/" + apart)
 	ws.Resource("letta_model_provider.team").Is("model_handles", `{"big-UNIQ": "openai-proxy/big-UNIQ", "new-UNIQ": "openai-proxy/new-UNIQ"}`)
 
