@@ -8,6 +8,8 @@ PACKAGES ?= ./internal/provider ./internal/provider/v1/agent ./internal/provider
 REAL_KEYS ?=
 SERVER ?= v1
 AGENTS ?= .*
+# The App Server's release: a version, or "latest". When empty, the pinned one runs.
+export LETTA_CODE ?=
 
 BUILD = CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)"
 MIRROR = $(HOME)/.terraform.d/plugins/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
@@ -16,7 +18,8 @@ DEVSERVER = bin/devserver
 # Runs a pinned program, after installing it if need be.
 pinned = program=$$($(DEVSERVER) path $(1)) && "$$program"
 GORELEASER = export VERSION=$(VERSION) && $(call pinned,goreleaser)
-JAVASCRIPT = $(wildcard internal/appserver/forwarder/*.js internal/appserver/forwarder/*.ts)
+FORWARDER = $(wildcard internal/appserver/forwarder/*.js internal/appserver/forwarder/*.ts)
+SERVER_MOD = $(wildcard internal/appserver/servermod/*.mjs internal/appserver/servermod/*.ts)
 SIGNING = $(if $(GPG_FINGERPRINT),,--skip sign)
 KEYS = $(if $(filter 1,$(REAL_KEYS)),-real-keys)
 
@@ -40,7 +43,7 @@ demo: ## Apply the quickstart to a throw-away server and show it at work (SERVER
 server: $(DEVSERVER) ## Keep a development server running (REAL_KEYS=1 as above)
 	@exec $(DEVSERVER) serve $(KEYS)
 
-test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, PACKAGES, TESTARGS)
+test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, LETTA_CODE=VERSION|latest, PACKAGES, TESTARGS)
 	@cli=$$($(DEVSERVER) path $(CLI)) && \
 	TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" $(if $(filter tofu,$(CLI)),TF_ACC_PROVIDER_HOST=registry.opentofu.org) \
 	exec $(DEVSERVER) run -- go test $(PACKAGES) -vet off -count 1 -p 3 -parallel 3 -timeout 30m $(TESTARGS)
@@ -74,9 +77,10 @@ lint-python: $(DEVSERVER) ## Check the Python code and its types
 	@python=$$($(DEVSERVER) path letta-python) && $(call pinned,ty) check --output-format concise --python "$${python%/bin/python}"
 
 lint-js: $(DEVSERVER) ## Check the JavaScript code and its types
-	@$(call pinned,biome) lint --error-on-warnings $(JAVASCRIPT)
+	@$(call pinned,biome) lint --error-on-warnings $(FORWARDER) $(SERVER_MOD)
 	@node=$$($(DEVSERVER) path node) && tsc=$$($(DEVSERVER) path tsc) && \
-	"$$node" "$$tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2023 --module es2022 $(JAVASCRIPT)
+	check() { "$$node" "$$tsc" --noEmit --allowJs --checkJs --strict --skipLibCheck --target es2023 --module es2022 "$$@"; } && \
+	check $(FORWARDER) && check --lib es2023 $(SERVER_MOD)
 
 docs: $(DEVSERVER) ## Generate docs/ from the schemas, templates/ and examples/, and validate it
 	@terraform=$$($(DEVSERVER) path terraform) && export PATH="$$(dirname "$$terraform"):$$PATH" && \

@@ -8,9 +8,7 @@ terraform {
 
 # The server comes from LETTA_APP_SERVER_URL and LETTA_APP_SERVER_TOKEN, and the
 # template that tools run in from E2B_SANDBOX_TEMPLATE_ID.
-provider "letta" {
-  require_e2b = true
-}
+provider "letta" {}
 
 # No agent of this server gets a shell or files on its host.
 resource "letta_app_permissions" "server" {
@@ -20,6 +18,11 @@ resource "letta_app_permissions" "server" {
 resource "letta_app_agent" "assistant" {
   name  = "quickstart"
   model = "openai/gpt-4o-mini"
+
+  memory = {
+    persona = { value = "You are brief and kind." } # the configuration owns this text
+    human   = { initial_value = "Nothing yet." }    # the agent owns this text
+  }
 
   # Reflection works through the host's tools.
   reflection_settings = { trigger = "off" }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/devserver"
 	"terraform-provider-letta/internal/devserver/devtest"
 	"terraform-provider-letta/internal/devserver/socketproxy"
@@ -25,10 +27,26 @@ type AppAPI struct {
 	Server *devserver.AppServer
 }
 
-// UseAppServer points the workspace at the shared App Server.
+// UseAppServer points the workspace at the shared App Server, which denies the host's tools.
 func (w *Workspace) UseAppServer() *AppAPI {
 	w.T.Helper()
-	return w.PointAtAppServer(devtest.AppServer(w.T))
+	return w.PointAtAppServer(devtest.AppServer(w.T)).DenyHostTools()
+}
+
+// DenyHostTools does what another configuration's letta_app_permissions would. It alone uses the provider's client.
+func (a *AppAPI) DenyHostTools() *AppAPI {
+	a.T.Helper()
+	address, err := appserver.ParseURL(a.Server.URL)
+	// The tests of several packages may do this at once.
+	for range 5 {
+		c := appserver.New(appserver.Config{URL: address, Token: a.Server.Token, Connection: api.Connection{Timeout: 2 * time.Minute}})
+		if denied, _ := c.DeniesHostTools(a.T.Context()); denied {
+			return a
+		}
+		err = c.UpdatePermissions(a.T.Context(), api.Change[appserver.PermissionsSpec]{To: appserver.PermissionsSpec{DenyHostTools: true}})
+	}
+	a.T.Fatalf("the host's tools are not denied: %v", err)
+	return nil
 }
 
 // UsePrivateAppServer is for a test that stops the server, connects a model provider or sets permissions.
@@ -155,16 +173,18 @@ func (a *AppAPI) Secrets(agentID string) Document {
 type AppConversation struct {
 	*AppAPI
 	agentID, ID string
+	// ClientTool names a tool that the client registers for each turn, as an application can.
+	ClientTool string
 }
 
 func (a *AppAPI) DefaultConversation(agentID string) AppConversation {
-	return AppConversation{a, agentID, "default"}
+	return AppConversation{AppAPI: a, agentID: agentID, ID: "default"}
 }
 
 // EmptyConversation has had no turn.
 func (a *AppAPI) EmptyConversation(agentID string) AppConversation {
 	a.T.Helper()
-	return AppConversation{a, agentID, a.Send("conversation_create", `"body": {"agent_id": %q}`, agentID).Text("conversation.id")}
+	return AppConversation{AppAPI: a, agentID: agentID, ID: a.Send("conversation_create", `"body": {"agent_id": %q}`, agentID).Text("conversation.id")}
 }
 
 // NewConversation has had one turn, and so has a compiled prompt.
@@ -181,9 +201,13 @@ func (c AppConversation) Say(text string) []devserver.ModelRequest {
 	socket, closeSocket := c.Open()
 	defer closeSocket()
 	scope, word := fmt.Sprintf(`"agent_id": %q, "conversation_id": %q`, c.agentID, c.ID), rand.Text()
-	socket.Exchange("runtime_start", scope, "runtime_start_response").Is("success", "true")
+	start := scope
+	if c.ClientTool != "" {
+		start += fmt.Sprintf(`, "external_tools": [{"tools": [{"name": %q, "description": "d", "parameters": {"type": "object"}}]}]`, c.ClientTool)
+	}
+	socket.Exchange("runtime_start", start, "runtime_start_response").Is("success", "true")
 	content, _ := json.Marshal(word + " " + text)
-	message := fmt.Sprintf(`"runtime": {%s}, "payload": {"kind": "create_message", "messages": [{"role": "user", "content": %s}]}`, scope, content)
+	message := fmt.Sprintf(`"runtime": {%s}, "payload": {"kind": "create_message", "messages": [{"role": "user", "content": %s, "client_message_id": %q}]}`, scope, content, word)
 	turn := socket.Exchange("input", message, "turn_finished")
 	requests, err := c.Server.Model.Requests(c.T.Context(), word)
 	if err != nil || len(requests) == 0 {
@@ -220,4 +244,10 @@ func ToolResult(t testing.TB, requests []devserver.ModelRequest) string {
 func (c AppConversation) PromptHas(texts ...string) {
 	c.T.Helper()
 	expectPrompt(c.T, c.UniqueNames, c.ID, c.NextRequest().System, texts)
+}
+
+// RequestHas checks the whole of the next request. Letta Code 0.34 tells an open conversation of a changed skill in a message.
+func (c AppConversation) RequestHas(texts ...string) {
+	c.T.Helper()
+	expectPrompt(c.T, c.UniqueNames, c.ID, c.NextRequest().Body, texts)
 }

@@ -2,8 +2,11 @@ package acctest
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
+	"testing"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/devserver"
 )
 
@@ -13,9 +16,9 @@ func AppConfig(version int) string {
 	return AppProviderConfig(fmt.Sprintf(`api_key_wo = "%s-%d"`, devserver.ModelKey, version), fmt.Sprintf("api_key_wo_version = %d", version)) +
 		AppAgentConfig("agent", `model = "${letta_app_model_provider.local.id}/small"`, fmt.Sprintf(`system = "System %d."`, version),
 			fmt.Sprintf("reflection_settings = { step_count = 10%d }", version)) +
-		AppFileConfig("persona", "system/persona.md", fmt.Sprintf("content = %q", MemoryText(fmt.Sprintf("Persona %d.", version)))) +
+		AppFileConfig("persona", PromptPath("persona"), fmt.Sprintf("content = %q", MemoryText(fmt.Sprintf("Persona %d.", version)))) +
 		AppScheduleConfig(fmt.Sprintf(`prompt = "Prompt %d."`, version), `cron = "0 9 29 2 *"`) +
-		AppSecretConfig("TOKEN", fmt.Sprintf(`value_wo = "secret-%d"`, version)) +
+		AppSecretConfig("TOKEN", fmt.Sprintf(`value_wo = "the-secret-%d"`, version)) +
 		AppToolConfig("version", PythonReturning("version", fmt.Sprintf(`"Tool %d."`, version))) +
 		fmt.Sprintf("resource \"letta_app_permissions\" \"server\" {\n  deny = [\"rule_%d\"]\n}\n", version)
 }
@@ -69,7 +72,30 @@ resource "letta_app_model_provider" "local" {
 `, strings.Join(arguments, "\n"))
 }
 
-// MemoryText gives a text the frontmatter that system/ needs.
+func hasOldLayout() bool {
+	return devserver.AppServerRelease() == appserver.OldestVersion
+}
+
+// PromptPath is where a new agent keeps a text that is in its prompt.
+func PromptPath(label string) string {
+	if hasOldLayout() {
+		return "system/" + label + ".md"
+	}
+	return label + ".md"
+}
+
+// MemoryText gives a text the frontmatter that a new agent's layout needs.
 func MemoryText(text string) string {
-	return "---\ndescription: Notes\n---\n" + text + "\n"
+	if hasOldLayout() {
+		return "---\ndescription: Notes\n---\n" + text + "\n"
+	}
+	return "---\nname: notes\ndescription: Notes\n---\n" + text + "\n"
+}
+
+// Git runs git in a folder, such as an agent's memory.
+func Git(t testing.TB, folder string, args ...string) {
+	t.Helper()
+	if output, err := exec.Command("git", append([]string{"-C", folder}, args...)...).CombinedOutput(); err != nil {
+		t.Fatalf("git %v: %v\n%s", args, err, output)
+	}
 }

@@ -87,6 +87,8 @@ type AgentSpec struct {
 	Compaction *Compaction
 	Reflection *Reflection
 	Tags       []string
+	// Memory is what the plan does to the agent's blocks. It is read only from the planned side of a change.
+	Memory []BlockChange
 }
 
 // IsReservedTag reports whether a tag is one that the server or a create adds for its own needs.
@@ -130,7 +132,7 @@ func (c *Client) Agents(ctx context.Context, name string, tags []string) ([]*Age
 	reply, err := listAgents.call(ctx, c, agentSearch{agentQuery{tags, math.MaxInt32}})
 	var agents []*Agent
 	for _, record := range reply.Agents {
-		if name == "" || record.Name == name {
+		if (name == "" || record.Name == name) && !slices.Contains(record.Tags, scratchTag) {
 			agents = append(agents, record.agent())
 		}
 	}

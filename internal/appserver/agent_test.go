@@ -81,7 +81,7 @@ func testTheSmallestWindowHoldsATurn(t *testing.T, server *devserver.AppServer) 
 	}
 
 	for _, handle := range []string{testModel, "openai-compatible/small"} {
-		spec := AgentSpec{Model: handle, Settings: ModelSettings{ContextWindow: new(int64(20_000))}}
+		spec := AgentSpec{Model: handle, Settings: ModelSettings{ContextWindow: new(int64(2000))}}
 		_, err := c.CreateAgent(ctx, spec)
 		tooSmall, ok := errors.AsType[*WindowError](err)
 		if !ok {
@@ -96,7 +96,7 @@ func testTheSmallestWindowHoldsATurn(t *testing.T, server *devserver.AppServer) 
 		longer := spec
 		longer.System = new(strings.Repeat("word ", 1000))
 		_, updateErr := c.UpdateAgent(ctx, id, api.Change[AgentSpec]{From: spec, To: longer})
-		check(t, c.CreateFile(ctx, FileSpec{id, "system/long.md", described(*longer.System)}))
+		check(t, c.CreateFile(ctx, FileSpec{AgentID: id, Path: promptPath("long"), Text: described(*longer.System)}))
 		if fitErr := c.CheckPromptFits(ctx, id); !errors.As(updateErr, &tooSmall) || !errors.As(fitErr, &tooSmall) {
 			t.Fatalf("a longer prompt gave %v, and more memory %v", updateErr, fitErr)
 		}
@@ -107,7 +107,7 @@ func TestAHollowReplyIsNeverTakenForAnAnswer(t *testing.T) {
 	t.Parallel()
 	c, proxy := proxiedClient(t)
 	ctx, id := t.Context(), newAgent(t, c)
-	check(t, c.CreateFile(ctx, FileSpec{id, "system/a.md", described("A.")}))
+	check(t, c.CreateFile(ctx, FileSpec{AgentID: id, Path: promptPath("a"), Text: described("A.")}))
 	failure := func(_ any, err error) error { return err }
 	for request, call := range map[string]func() error{
 		"agent_retrieve":          func() error { return failure(c.Agent(ctx, id)) },
@@ -118,12 +118,14 @@ func TestAHollowReplyIsNeverTakenForAnAnswer(t *testing.T) {
 		"secret_list":             func() error { return failure(c.Secret(ctx, id, "KEY")) },
 		"list_connect_providers":  func() error { return failure(c.ModelProvider(ctx, "groq")) },
 		"list_models":             func() error { return failure(c.Models(ctx)) },
-		"read_memory_file":        func() error { return failure(c.File(ctx, id, "system/a.md")) },
-		"memory_file_at_ref":      func() error { return failure(c.File(ctx, id, "system/a.md")) },
-		"list_in_directory":       func() error { return failure(c.Skill(ctx, id, "x")) },
+		"read_memory_file":        func() error { return failure(c.File(ctx, id, promptPath("a"))) },
+		"memory_file_at_ref":      func() error { return failure(c.File(ctx, id, promptPath("a"))) },
+		"list_in_directory":       func() error { return failure(c.Skill(ctx, id, "x", everyFile)) },
 		"read_file":               func() error { return failure(c.Permissions(ctx)) },
 		"get_reflection_settings": func() error { return failure(c.Reflection(ctx, id)) },
-		"conversation_list":       func() error { return c.UpdateFile(ctx, FileSpec{id, "system/a.md", described("A.")}, unguarded) },
+		"conversation_list": func() error {
+			return c.UpdateFile(ctx, FileSpec{AgentID: id, Path: promptPath("a"), Text: described("A.")}, unguarded)
+		},
 	} {
 		proxy.Always(request, socketproxy.Hollow)
 		if err := call(); !errors.Is(err, ErrUnsupported) {

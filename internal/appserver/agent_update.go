@@ -3,10 +3,14 @@ package appserver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
+	"strings"
 
 	"terraform-provider-letta/internal/api"
 )
+
+const selfCompactionSince = "0.34.98"
 
 // Compaction says how a conversation that has outgrown its window is summarized. A nil setting has the
 // server's default.
@@ -17,7 +21,19 @@ type Compaction struct {
 	SlidingWindowPercentage *float64 `json:"sliding_window_percentage"`
 }
 
-// UpdateAgent needs no recompile: the server renews every conversation's prompt when the system text changes.
+// checkCompaction refuses a mode that the oldest release stores and ignores.
+func (c *Client) checkCompaction(ctx context.Context, compaction *Compaction) error {
+	if compaction == nil || compaction.Mode == nil || !strings.HasPrefix(*compaction.Mode, "self_compact") {
+		return nil
+	}
+	info, err := c.Info(ctx)
+	if err == nil && !info.atLeast(selfCompactionSince) {
+		return fmt.Errorf("Letta Code %s has no compaction mode %q. Choose another, or upgrade the server to %s", info.Version, *compaction.Mode, selfCompactionSince)
+	}
+	return err
+}
+
+// UpdateAgent recompiles only for memory: the server renews every conversation's prompt when the system text changes.
 func (c *Client) UpdateAgent(ctx context.Context, id string, change api.Change[AgentSpec]) (agent *Agent, err error) {
 	err = c.locked(ctx, id, func(*agentLock) error {
 		live, err := c.agentRecord(ctx, id)
@@ -39,7 +55,10 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, change api.Change[A
 	if err != nil {
 		return nil, err
 	}
-	return agent, c.changeReflection(ctx, id, change.From.Reflection, change.To.Reflection)
+	if err := c.changeReflection(ctx, id, change.From.Reflection, change.To.Reflection); err != nil || change.To.Memory == nil {
+		return agent, err
+	}
+	return agent, c.ChangeBlocks(ctx, id, change.To.Memory)
 }
 
 func (c *Client) agentPatch(ctx context.Context, live agentRecord, from, to AgentSpec) (agentBody, error) {

@@ -41,10 +41,12 @@ type Client struct {
 	// locks is for what belongs to no one agent.
 	locks   api.Locks
 	catalog catalog
-	// home is the server's home folder, once it is known.
-	home atomic.Pointer[string]
-	// hostDenied keeps the answer that the plan of every agent asks for, under the lock of the settings file.
-	hostDenied *bool
+	// memoryPattern is the memory folder of noAgent, once it is known.
+	memoryPattern atomic.Pointer[string]
+	// mod is set once the provider's mod has answered.
+	mod atomic.Pointer[modStatus]
+	// hostDenied is set once the denial has been found whole, which the plan of every agent asks.
+	hostDenied atomic.Bool
 }
 
 // New returns a client. It connects at its first call.
@@ -78,10 +80,8 @@ func (c *Client) address(path string) string {
 // git, and parallel writes of secrets can lose one.
 type agentLock struct {
 	turn *semaphore.Weighted
-	// current is what has been renewed since the last write that concerns it.
-	current effects
-	// promptBytes is the size of the prompt at its last recompile.
-	promptBytes int
+	// prompt is the text of the last recompile.
+	prompt string
 	// modErrors are those of the last reload.
 	modErrors []modDiagnostic
 	// modCommands are the IDs of the commands that the agent's mods offer. It is nil until they are asked for.

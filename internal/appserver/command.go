@@ -28,10 +28,7 @@ type secretHolder interface {
 
 var (
 	missingObject = regexp.MustCompile(`^((Agent|Conversation) \S+|Cron task|Schedule) not found$`)
-	// The agent commits to its memory too, and so may a request whose connection was lost.
-	lockConflict = regexp.MustCompile(`\.lock': File exists|could not lock config file|cannot lock ref|Failed to acquire crons\.lock`)
-	// A failure in git starts with the command, and may hold the warnings of the Node.js that runs its hook.
-	gitNoise = regexp.MustCompile(`(?m)^(Command failed: git |\(node:\d+\) |\(Use .node ).*\n`)
+	serverBusy    = regexp.MustCompile(`Failed to acquire crons\.lock|File read capacity reached`)
 )
 
 func (cmd command[In, Out]) call(ctx context.Context, c *Client, in In) (out Out, err error) {
@@ -114,12 +111,7 @@ func (c *Client) refusal(name string, in any, text string) error {
 	if holder, ok := in.(secretHolder); ok {
 		secrets = append(secrets, holder.secrets()...)
 	}
-	// Git gives no reason when another commit has just taken its changes.
-	reason := gitNoise.ReplaceAllString(text, "")
-	failure := &Error{
-		Operation: name, refusal: text, Fate: api.Fate{Passing: reason == "" || lockConflict.MatchString(text)},
-		Detail: api.Redact(cmp.Or(reason, text), secrets),
-	}
+	failure := &Error{Operation: name, refusal: text, Fate: api.Fate{Passing: serverBusy.MatchString(text)}, Detail: api.Redact(text, secrets)}
 	if missingObject.MatchString(text) {
 		failure.Kind = api.ErrNotFound
 	}

@@ -171,18 +171,6 @@ func TestNothingIsMadeForAMissingAgent(t *testing.T) {
 	isGone(t)(nil, c.CreateFile(ctx, FileSpec{AgentID: id, Path: "notes.txt"}))
 }
 
-func TestOnlyAClashInGitIsTriedAgain(t *testing.T) {
-	const failed = "Command failed: git -c user.name=a commit -m Write a.md (Terraform)\n"
-	for text, passing := range map[string]bool{
-		failed: true, failed + "(node:1) Warning: x\n": true, failed + "fatal: Unable to create 'index.lock': File exists.\n": true,
-		failed + "Frontmatter validation failed\n": false, "Agent a not found": false,
-	} {
-		if got := api.FateOf(New(Config{}).refusal("x", none{}, text)); got.Passing != passing {
-			t.Errorf("%q gave %+v", text, got)
-		}
-	}
-}
-
 func TestErrorsHoldNoSecret(t *testing.T) {
 	c := New(Config{Token: "the-token"})
 	for _, request := range []any{secretChange{Set: map[string]string{"KEY": "hunter2"}}, providerRequest{Fields: &providerFields{APIKey: "hunter2"}}} {

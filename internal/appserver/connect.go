@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// TestedVersion is the version of Letta Code that this package is tested with, and the oldest that it accepts.
-	TestedVersion = "0.32.18"
+	// TestedVersion is the newest release of Letta Code that this package is tested with.
+	TestedVersion = "0.34.98"
+	// OldestVersion is tested too. An older release is refused.
+	OldestVersion = "0.32.18"
 
 	localBackend    = "local"
 	protocolVersion = 1
@@ -103,16 +105,25 @@ func (i Info) unsupported() error {
 
 // check looks at the version too, because the protocol's number has stayed the same through a breaking change.
 func (i Info) check() error {
-	running, err := version.NewVersion(i.Version)
 	switch {
-	case err != nil || running.LessThan(version.Must(version.NewVersion(TestedVersion))):
+	case !i.atLeast(OldestVersion):
 		return fmt.Errorf("it is Letta Code %q", i.Version)
 	case i.ProtocolVersion != protocolVersion:
-		return fmt.Errorf("Letta Code %s speaks version %d of the protocol, not %d", running, i.ProtocolVersion, protocolVersion)
+		return fmt.Errorf("Letta Code %s speaks version %d of the protocol, not %d", i.Version, i.ProtocolVersion, protocolVersion)
 	case i.Backend != localBackend:
 		return fmt.Errorf("its backend is %q", i.Backend)
 	}
 	return nil
+}
+
+func (i Info) atLeast(release string) bool {
+	running, err := version.NewVersion(i.Version)
+	return err == nil && running.GreaterThanOrEqual(version.Must(version.NewVersion(release)))
+}
+
+// NewerThanTested reports whether the server came out after this package was last tested.
+func (i Info) NewerThanTested() bool {
+	return i.Version != TestedVersion && i.atLeast(TestedVersion)
 }
 
 func (c *Client) fetchInfo(ctx context.Context) (Info, error) {

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"terraform-provider-letta/internal/devserver"
 	"terraform-provider-letta/internal/devserver/devtest"
+	"terraform-provider-letta/internal/devserver/install"
 	"terraform-provider-letta/internal/devserver/socketproxy"
 )
 
@@ -42,8 +42,8 @@ func TestParseURL(t *testing.T) {
 
 func TestTheTestedVersionIsTheOneThatRuns(t *testing.T) {
 	t.Parallel()
-	want := Info{Backend: "local", Version: TestedVersion, ProtocolVersion: 1}
-	if got := must(directClient(t).Info(t.Context()))(t); got != want || devserver.AppServerVersion != TestedVersion {
+	want := Info{Backend: "local", Version: devtest.AppServer(t).Version, ProtocolVersion: 1}
+	if got := must(directClient(t).Info(t.Context()))(t); got != want || install.LettaCodeVersion != TestedVersion || install.OldestLettaCodeVersion != OldestVersion {
 		t.Fatalf("the server is %+v, want %+v", got, want)
 	}
 }

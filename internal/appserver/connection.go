@@ -69,7 +69,7 @@ func (conn *connection) exchange(ctx context.Context, requestID string, request 
 	conn.update(func() { conn.waiting[requestID] = replies })
 	defer conn.update(func() { delete(conn.waiting, requestID) })
 
-	if err := conn.socket.Write(ctx, websocket.MessageText, request); err != nil {
+	if err := conn.write(ctx, request); err != nil {
 		return nil, err
 	}
 	select {
@@ -85,6 +85,10 @@ func (conn *connection) exchange(ctx context.Context, requestID string, request 
 	}
 }
 
+func (conn *connection) write(ctx context.Context, request []byte) error {
+	return conn.socket.Write(ctx, websocket.MessageText, request)
+}
+
 // watch calls watcher with each message until stop returns. It must not block.
 func (conn *connection) watch(watcher func(message []byte)) (stop func()) {
 	key := rand.Text()
@@ -92,7 +96,7 @@ func (conn *connection) watch(watcher func(message []byte)) (stop func()) {
 	return func() { conn.update(func() { delete(conn.watchers, key) }) }
 }
 
-// retire closes the connection as soon as no request waits on it.
+// retire closes the connection as soon as no request waits on it, and nobody follows a turn on it.
 func (conn *connection) retire() {
 	conn.update(func() { conn.retired = true })
 }
@@ -106,7 +110,7 @@ func (conn *connection) usable() bool {
 func (conn *connection) update(change func()) {
 	conn.mu.Lock()
 	change()
-	finished := conn.retired && len(conn.waiting) == 0
+	finished := conn.retired && len(conn.waiting)+len(conn.watchers) == 0
 	conn.mu.Unlock()
 	if finished {
 		_ = conn.socket.CloseNow()

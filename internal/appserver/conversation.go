@@ -77,9 +77,7 @@ func (c *Client) CheckConversation(ctx context.Context, agentID, id string) erro
 type event struct {
 	Type    string       `json:"type"`
 	Runtime runtimeScope `json:"runtime"`
-	Device  struct {
-		ModCommands []struct{ ID string } `json:"mod_commands"`
-	} `json:"device_status"`
+	Device  deviceStatus `json:"device_status"`
 	turnEvent
 }
 

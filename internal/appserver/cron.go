@@ -40,9 +40,11 @@ func CheckCron(expression string) error {
 		}
 	}
 	const leapYear = 2000
-	day, months := slices.Min(values[2]), values[3]
-	if month := time.Month(months[0]); len(months) == 1 && time.Date(leapYear, month, day, 0, 0, 0, 0, time.UTC).Month() != month {
-		return fmt.Errorf("%s has no day %d, so this would never run", month, day)
+	day := slices.Min(values[2])
+	if !slices.ContainsFunc(values[3], func(month int) bool {
+		return time.Date(leapYear, time.Month(month), day, 0, 0, 0, 0, time.UTC).Day() == day
+	}) {
+		return fmt.Errorf("no month in %q has a day %d, so this would never run. Choose an earlier day, or another month", texts[3], day)
 	}
 	return nil
 }

@@ -75,6 +75,26 @@ func newAgent(t testing.TB, c *Client) string {
 	return must(c.CreateAgent(t.Context(), AgentSpec{Name: rand.Text(), Model: testModel}))(t).ID
 }
 
-func described(text string) string {
-	return "---\ndescription: Notes\n---\n" + text
+func onOldestRelease() bool { return devserver.AppServerRelease() == OldestVersion }
+
+// layoutUnderTest is that of a new agent.
+func layoutUnderTest() Layout {
+	if onOldestRelease() {
+		return OldLayout
+	}
+	return NewLayout
+}
+
+func promptPath(label string) string { return layoutUnderTest().pathOf(label) }
+
+func described(text string) string { return layoutUnderTest().heading("notes", "Notes") + text }
+
+// writeByHand uses the server's own request, as another client would.
+func writeByHand(t testing.TB, c *Client, agentID, path, text string) error {
+	type write struct {
+		fileRead
+		Content []byte `json:"content"`
+	}
+	_, err := command[write, none]{name: "write_memory_file"}.call(t.Context(), c, write{fileRead{fileKey{agentID, path}, "base64"}, contentOf(text)})
+	return err
 }

@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"terraform-provider-letta/internal/api"
 )
 
-// An agent's memory is a git repository. The server writes a file to disk and then commits it. If the
-// commit fails, the file stays on disk and reads back, while the prompt is made from the last commit.
+// An agent's memory is a git repository. The server's own requests write a file to disk and then commit it.
+// If the commit fails, the file stays on disk and reads back, while the prompt is made from the last commit.
+// So this client reads both. Reads need no mod, since a plan must not write one.
 
 type (
 	fileKey struct {
@@ -22,26 +25,16 @@ type (
 		fileKey
 		Encoding string `json:"encoding"`
 	}
-	fileChange struct {
-		fileKey
-		Content       []byte `json:"content,omitzero"`
-		Encoding      string `json:"encoding,omitempty"`
-		CommitMessage string `json:"commit_message"`
-	}
 	fileAtRef struct {
 		AgentID string `json:"agent_id"`
 		Path    string `json:"file_path"`
-		Ref     string `json:"ref,omitempty"`
-		Limit   int    `json:"limit,omitempty"`
+		Ref     string `json:"ref"`
 	}
 	bytesReply struct {
 		Content []byte `json:"content"`
 	}
 	textReply struct {
 		Content *string `json:"content"`
-	}
-	historyReply struct {
-		Commits []struct{ Message string } `json:"commits"`
 	}
 )
 
@@ -51,13 +44,7 @@ func (r textReply) whole() bool  { return r.Content != nil }
 var (
 	readFile      = command[fileRead, bytesReply]{name: "read_memory_file"}
 	readCommitted = command[fileAtRef, textReply]{name: "memory_file_at_ref"}
-	readHistory   = command[fileAtRef, historyReply]{name: "memory_history"}
-	writeFile     = command[fileChange, none]{name: "write_memory_file"}
-	deleteFile    = command[fileChange, none]{name: "delete_memory_file"}
 )
-
-// signature ends the message of each commit.
-const signature = " (Terraform)"
 
 // File is a memory file. Each side is nil where the file is missing.
 type File struct {
@@ -83,6 +70,12 @@ func (f File) Uncommitted() bool {
 // HoldsOnly reports whether overwriting the file would lose nothing but this text.
 func (f File) HoldsOnly(text string) bool {
 	return (f.OnDisk == nil || *f.OnDisk == text) && (f.Committed == nil || *f.Committed == text)
+}
+
+// isFreeFor reports whether a new file with this text may take the path. The same text may be left from an
+// apply that failed, and an empty index is one that a commit has added.
+func (f File) isFreeFor(text string) bool {
+	return f.HoldsOnly(text) || f.HoldsOnly("")
 }
 
 func (f File) exists() bool {
@@ -117,11 +110,15 @@ func (c *Client) checkAgentExists(ctx context.Context, agentID string) error {
 
 // onDisk is nil for a missing file.
 func (c *Client) onDisk(ctx context.Context, key fileKey) (*string, error) {
-	reply, err := readFile.call(ctx, c, fileRead{key, "base64"})
-	if isMissingFile(err) {
-		return nil, nil
+	memory, err := c.memoryFolder(ctx, key.AgentID)
+	if err != nil {
+		return nil, err
 	}
-	return new(string(reply.Content)), err
+	content, err := c.readIfThere(ctx, path.Join(memory, key.Path), func() (bytesReply, error) { return readFile.call(ctx, c, fileRead{key, "base64"}) })
+	if content == nil {
+		return nil, err
+	}
+	return new(string(content)), err
 }
 
 func (c *Client) file(ctx context.Context, key fileKey) (File, error) {
@@ -132,73 +129,35 @@ func (c *Client) file(ctx context.Context, key fileKey) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	head, err := readCommitted.call(ctx, c, fileAtRef{AgentID: key.AgentID, Path: key.Path, Ref: "HEAD"})
-	switch refusal := refusalOf(err); {
-	case strings.Contains(refusal, "maxBuffer"):
-		head.Content = disk
-	// Git's words depend on the server's language, but it always quotes the revision that lacks the path.
-	case err != nil && !strings.Contains(gitNoise.ReplaceAllString(refusal, ""), "HEAD"):
-		return File{}, err
+	head, err := readCommitted.call(ctx, c, fileAtRef{key.AgentID, key.Path, "HEAD"})
+	if refusalOf(err) == "" && (err != nil || !strings.HasPrefix(*head.Content, treeHeading)) {
+		return File{OnDisk: disk, Committed: head.Content}, err
 	}
-	return File{OnDisk: disk, Committed: head.Content}, nil
+	// The commit lacks the path, or has a folder there, or has a file that is larger than the server reads from git.
+	folder, name := path.Split(key.Path)
+	names, err := c.committedIn(ctx, key.AgentID, folder)
+	if slices.Contains(names, name) {
+		return File{OnDisk: disk, Committed: disk}, err
+	}
+	return File{OnDisk: disk}, err
 }
 
-// MayAwaitRefresh reports whether the last change of a file was made by a client of this kind, and was
-// one that needs a refresh. If its caller has no record of that change, it may have died before the refresh.
-func (c *Client) MayAwaitRefresh(ctx context.Context, agentID, path string) (bool, error) {
-	if effectsOfAdding(path) == 0 {
-		return false, nil
-	}
-	reply, err := readHistory.call(ctx, c, fileAtRef{AgentID: agentID, Path: path, Limit: 1})
-	return len(reply.Commits) > 0 && strings.HasSuffix(reply.Commits[0].Message, signature), err
-}
+// treeHeading starts what git shows for a folder.
+const treeHeading = "tree HEAD:"
 
-// write undoes a write that was refused. Left on disk, it would also stop the agent's own memory tools.
-func (c *Client) write(ctx context.Context, key fileKey, before File, text string) error {
-	if !before.Uncommitted() && before.Text() == text {
-		return nil
+// committedIn lists a folder of the last commit. The folder is "" or ends in a slash, and so do the folders in it.
+func (c *Client) committedIn(ctx context.Context, agentID, folder string) ([]string, error) {
+	reply, err := readCommitted.call(ctx, c, fileAtRef{agentID, folder, "HEAD"})
+	if err == nil {
+		_, names, _ := strings.Cut(*reply.Content, "\n\n")
+		return strings.Split(names, "\n"), nil
 	}
-	err := c.commit(ctx, key, text, "Write")
-	if refusalOf(err) == "" {
-		return err
+	if refusalOf(err) == "" || folder == "" {
+		return nil, err
 	}
-	// If this fails too, the next read shows the file as uncommitted.
-	_ = c.restore(ctx, key, before)
-	return err
-}
-
-func (c *Client) restore(ctx context.Context, key fileKey, before File) error {
-	if text := before.newest(); text != nil {
-		return c.commit(ctx, key, *text, "Restore")
+	parent, name := path.Split(strings.TrimSuffix(folder, "/"))
+	if names, parentErr := c.committedIn(ctx, agentID, parent); parentErr != nil || !slices.Contains(names, name+"/") {
+		return nil, parentErr
 	}
-	return c.remove(ctx, key)
-}
-
-func (c *Client) commit(ctx context.Context, key fileKey, text, verb string) error {
-	_, err := writeFile.call(ctx, c, fileChange{key, append([]byte{}, text...), "base64", verb + " " + key.Path + signature})
-	return err
-}
-
-func (c *Client) remove(ctx context.Context, key fileKey) error {
-	live, err := c.file(ctx, key)
-	if err != nil || !live.exists() {
-		return err
-	}
-	// The server commits the removal only of a file that is on disk.
-	if live.OnDisk == nil {
-		if err := c.commit(ctx, key, *live.Committed, "Restore"); err != nil {
-			return err
-		}
-	}
-	_, removeErr := deleteFile.call(ctx, c, fileChange{fileKey: key, CommitMessage: "Delete " + key.Path + signature})
-	if removeErr != nil && refusalOf(removeErr) == "" {
-		return removeErr
-	}
-	// The reply does not tell: it is a refusal for a file that git did not know, and a success if an
-	// earlier attempt got no further than the disk.
-	left, err := c.file(ctx, key)
-	if err == nil && left.exists() {
-		err = cmp.Or[error](removeErr, &Error{Operation: deleteFile.name, Detail: "the removal was not committed"})
-	}
-	return err
+	return nil, err
 }

@@ -1,67 +1,75 @@
 package appserver
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
+	"terraform-provider-letta/internal/devserver/devtest"
 	"terraform-provider-letta/internal/devserver/socketproxy"
 )
 
 func unguarded(File) error { return nil }
 
-func TestARefusedWriteIsUndone(t *testing.T) {
+func TestARefusedWriteLeavesNothing(t *testing.T) {
 	t.Parallel()
 	c, ctx := directClient(t), t.Context()
-	spec := FileSpec{AgentID: newAgent(t, c), Path: "system/notes.md", Text: "No frontmatter."}
-	if err := c.CreateFile(ctx, spec); err == nil || !strings.HasPrefix(err.Error(), "the server refused write_memory_file: Frontmatter validation failed") {
+	id, path := newAgent(t, c), promptPath("notes")
+	err := c.runJob(ctx, id, job{Message: "Write", Changes: []fileChange{{Path: "good.txt", Content: contentOf("")}, {Path: path, Content: contentOf("No frontmatter.")}}})
+	if !strings.Contains(fmt.Sprint(err), "the server refused the commit") || !strings.Contains(err.Error(), "frontmatter") {
 		t.Fatalf("got %v", err)
 	}
-	isGone(t)(c.File(ctx, spec.AgentID, spec.Path))
-
-	good := spec
-	good.Text = described("Good.")
-	check(t, c.CreateFile(ctx, good))
-	if err := c.UpdateFile(ctx, spec, unguarded); err == nil {
-		t.Fatal("the update was accepted")
-	}
-	if file := must(c.File(ctx, spec.AgentID, spec.Path))(t); file.Text() != good.Text || file.Uncommitted() {
-		t.Fatalf("the file holds %q, uncommitted: %t", file.Text(), file.Uncommitted())
-	}
+	isGone(t)(c.File(ctx, id, path))
+	isGone(t)(c.File(ctx, id, "good.txt"))
 
 	// Another client's refused write is on disk alone.
-	stray := fileKey{spec.AgentID, "system/stray.md"}
-	if err := c.commit(ctx, stray, "No frontmatter.", "Write"); err == nil || !must(c.File(ctx, stray.AgentID, stray.Path))(t).Uncommitted() {
+	if err := writeByHand(t, c, id, path, "No frontmatter."); err == nil || !must(c.File(ctx, id, path))(t).Uncommitted() {
 		t.Fatalf("the write gave %v, and does not read as uncommitted", err)
 	}
-	check(t, c.DeleteFile(ctx, stray.AgentID, stray.Path))
-	isGone(t)(c.File(ctx, stray.AgentID, stray.Path))
+	check(t, c.DeleteFile(ctx, id, path))
+	isGone(t)(c.File(ctx, id, path))
 }
 
 func TestTheLargestFileReadsBack(t *testing.T) {
 	t.Parallel()
 	c, ctx := directClient(t), t.Context()
 	spec := FileSpec{AgentID: newAgent(t, c), Path: "large.txt", Text: strings.Repeat("é", maxFileBytes/2)}
-	check(t, CheckContent(spec.Path, spec.Text))
+	check(t, CheckSize(spec.Text))
 	check(t, c.CreateFile(ctx, spec))
 	if committed := must(readCommitted.call(ctx, c, fileAtRef{AgentID: spec.AgentID, Path: spec.Path, Ref: "HEAD"}))(t); *committed.Content != spec.Text {
 		t.Fatal("the text has changed")
 	}
 	// The agent may write more than a configuration can.
-	if spec.Text += "x"; CheckContent(spec.Path, spec.Text) == nil {
+	if spec.Text += "x"; CheckSize(spec.Text) == nil {
 		t.Fatal("a larger text is accepted")
 	}
-	check(t, c.UpdateFile(ctx, spec, unguarded))
+	check(t, writeByHand(t, c, spec.AgentID, spec.Path, spec.Text))
 	if must(c.File(ctx, spec.AgentID, spec.Path))(t).Text() != spec.Text {
 		t.Fatal("the larger text does not read back")
 	}
 }
 
-func TestCheckContentAgreesWithTheServer(t *testing.T) {
+func TestCheckFileAgreesWithTheServer(t *testing.T) {
 	t.Parallel()
 	c := directClient(t)
 	id := newAgent(t, c)
-	for _, tt := range []struct{ path, content, problem string }{
+	const heading = "---\nname: n\ndescription: x\n---\n"
+	cases := map[Layout][]struct{ path, content, problem string }{NewLayout: {
+		{"a.md", "\uFEFF---\r\nname: n\r\ndescription: x: y\r\n---\r\n", ""},
+		{"notes/deep/a b.md", heading, ""},
+		{"notes/MEMORY.md", "An index.", ""},
+		{"skills/a/SKILL.md", "---\nname: a\n---\n", ""},
+		{"full.md", heading + strings.Repeat("é", MaxFileCharacters-len(heading)), ""},
+		{"over.md", heading + strings.Repeat("é", MaxFileCharacters-len(heading)+1), "the limit for a Markdown file is 20000"},
+		{"a/b/c/d.md", heading, "at most 2 folders deep"},
+		{"b.md", "No frontmatter.", "must start with frontmatter"},
+		{"c.md", "---\ndescription: x\n---\n", "needs a name"},
+		{"d.md", "---\nname: n\ndescription: x\nlimit: 5\n---\n", `the key "limit"`},
+		{"e.md", "---\nname: n\ndescription: |\n  Two\n  lines\n---\n", "on one line"},
+		{"other/MEMORY.md", heading, "has no frontmatter"},
+	}, OldLayout: {
 		{"system/a.md", "---\ndescription: |\n  Two: lines\n  here\n\nlimit: 5\n---", ""},
 		{"notes/a b.md", "No frontmatter.", ""},
 		{"skills/a/SKILL.md", "---\nname: a\n---\n", ""},
@@ -75,13 +83,12 @@ func TestCheckContentAgreesWithTheServer(t *testing.T) {
 		{"system/i.md", "---\ndescription: x\n# A comment\n---\n", `the key "# A comment"`},
 		{"system/j k.md", described(""), "j-k.md"},
 		{"skills/l.md", "", "skills/l/SKILL.md"},
-		{".memfs.config.json", `{"version": 1}`, "lets no client commit"},
-	} {
-		problem := CheckPath(tt.path)
-		if problem == nil {
-			problem = CheckContent(tt.path, tt.content)
-		}
-		refusal := c.commit(t.Context(), fileKey{id, tt.path}, AsStored(tt.path, tt.content), "Write")
+	}}
+	layout := layoutUnderTest()
+	for _, tt := range cases[layout] {
+		problem := cmp.Or(CheckPath(tt.path), layout.CheckFile(tt.path, tt.content), layout.CheckLimits(tt.path, tt.content))
+		change := fileChange{Path: tt.path, Content: contentOf(layout.AsStored(tt.path, tt.content))}
+		refusal := c.runJob(t.Context(), id, job{Message: "Write", KeepIndexes: layout == NewLayout, Changes: []fileChange{change}})
 		if (problem == nil) != (tt.problem == "") || (problem == nil) != (refusal == nil) || (problem != nil && !strings.Contains(problem.Error(), tt.problem)) {
 			t.Errorf("%s: the check gives %v and the server %v, want %q", tt.path, problem, refusal, tt.problem)
 		}
@@ -110,7 +117,7 @@ func TestOnlyAChangeOfThePromptRecompilesIt(t *testing.T) {
 	c, proxy := proxiedClient(t)
 	ctx, id := t.Context(), newAgent(t, c)
 	for path, want := range map[string]string{
-		"system/a.md": "create update delete", "reference/a.md": "create delete", "data.csv": "", "skills/a/SKILL.md": "", "mods/data.json": "",
+		promptPath("a"): "create update delete", "reference/a.md": "create delete", "data.csv": "", "skills/a/SKILL.md": "", "mods/data.json": "",
 	} {
 		var got []string
 		note := func(step string, err error) {
@@ -119,8 +126,8 @@ func TestOnlyAChangeOfThePromptRecompilesIt(t *testing.T) {
 			}
 		}
 		proxy.Take()
-		note("create", c.CreateFile(ctx, FileSpec{id, path, described("First.")}))
-		note("update", c.UpdateFile(ctx, FileSpec{id, path, described("Second.")}, unguarded))
+		note("create", c.CreateFile(ctx, FileSpec{AgentID: id, Path: path, Text: described("First.")}))
+		note("update", c.UpdateFile(ctx, FileSpec{AgentID: id, Path: path, Text: described("Second.")}, unguarded))
 		if note("delete", c.DeleteFile(ctx, id, path)); strings.Join(got, " ") != want {
 			t.Errorf("%s recompiles at %v, want %q", path, got, want)
 		}
@@ -132,11 +139,11 @@ func TestAMoveTakesWhatIsLearnedMeanwhile(t *testing.T) {
 	c, proxy := proxiedClient(t)
 	ctx, direct := t.Context(), directClient(t)
 	id := newAgent(t, direct)
-	check(t, direct.CreateFile(ctx, FileSpec{id, "old.bin", "\xff\x00 early"}))
+	check(t, direct.CreateFile(ctx, FileSpec{AgentID: id, Path: "old.bin", Text: "\xff\x00 early"}))
 	learned := false
 	proxy.Spoil(func(requestType string) socketproxy.Fault {
-		if requestType == writeFile.name && !learned {
-			learned = direct.commit(ctx, fileKey{id, "old.bin"}, "\xff\x00 late", "Learn") == nil
+		if requestType == socketproxy.Commit && !learned {
+			learned = writeByHand(t, direct, id, "old.bin", "\xff\x00 late") == nil
 		}
 		return socketproxy.None
 	})
@@ -145,5 +152,24 @@ func TestAMoveTakesWhatIsLearnedMeanwhile(t *testing.T) {
 	isGone(t)(direct.File(ctx, id, "old.bin"))
 	if got := must(direct.onDisk(ctx, fileKey{id, "new.bin"}))(t); *got != "\xff\x00 late" {
 		t.Fatalf("the file holds %q", *got)
+	}
+}
+
+func TestABlockReachesTheModelAsWritten(t *testing.T) {
+	t.Parallel()
+	server, c, ctx := devtest.AppServer(t), directClient(t), t.Context()
+	id, text := newAgent(t, c), "---\nIt costs $$5, $& $' $` $$$ and $1 {CORE_MEMORY}.\n---\né"
+	must(c.SendMessage(ctx, id, Message{ConversationID: DefaultConversation, Text: "Hello."}))(t)
+	check(t, c.ChangeBlocks(ctx, id, []BlockChange{{Label: "prices", Text: &text, Description: new("In $$,\nnet: yes")}}))
+	if block := must(c.Memory(ctx, id, []string{"prices"}))(t).Blocks["prices"]; !block.HoldsOnly(text) || block.Description != "In $$, net: yes" {
+		t.Fatalf("the block reads back as %+v", block)
+	}
+	// Without a recompile, an open conversation has an edit for one request only.
+	for i := range 2 {
+		word := fmt.Sprint(id, "-", i)
+		must(c.SendMessage(ctx, id, Message{ConversationID: DefaultConversation, Text: word}))(t)
+		if system := must(server.Model.Requests(ctx, word))(t)[0].System; !strings.Contains(system, text) {
+			t.Fatalf("request %d has the prompt:\n%s", i, system)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package appserver
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -69,6 +70,7 @@ type (
 	userMessage struct {
 		Role    string `json:"role"`
 		Content string `json:"content"`
+		ID      string `json:"client_message_id"`
 	}
 	abortRequest struct {
 		Runtime runtimeScope `json:"runtime"`
@@ -88,7 +90,10 @@ type (
 		Content    json.RawMessage `json:"content"`
 		Message    string          `json:"message"`
 		StopReason string          `json:"stop_reason"`
-		Call       struct {
+		// These three are for the end of a mod's command.
+		Input, Output string
+		Success       bool
+		Call          struct {
 			ID   string `json:"tool_call_id"`
 			Name string `json:"name"`
 		} `json:"tool_call"`
@@ -148,7 +153,7 @@ func (c *Client) takeTurn(ctx context.Context, scope runtimeScope, message Messa
 		if err := c.subscribe(scope)(ctx, conn); err != nil {
 			return err
 		}
-		_, err := sendInput.send(ctx, c, conn, inputRequest{scope, inputPayload{"create_message", []userMessage{{"user", message.Text}}, true}})
+		_, err := sendInput.send(ctx, c, conn, inputRequest{scope, inputPayload{"create_message", []userMessage{{"user", message.Text, rand.Text()}}, true}})
 		return err
 	}, record.add)
 	if record.accepted && !record.finished {

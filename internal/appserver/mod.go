@@ -17,6 +17,7 @@ type (
 	slashCommand struct {
 		CommandID string       `json:"command_id"`
 		Runtime   runtimeScope `json:"runtime"`
+		Args      string       `json:"args,omitempty"`
 	}
 	modDiagnostic struct {
 		Mod               struct{ Path string }
@@ -24,7 +25,10 @@ type (
 	}
 )
 
-const modReportRounds = 3
+const (
+	modReportRounds = 3
+	reloadLock      = "reload"
+)
 
 var executeCommand = command[slashCommand, none]{name: "execute_command"}
 
@@ -40,11 +44,11 @@ func (e *ModError) Error() string {
 func (c *Client) reloadMods(ctx context.Context, agentID string, lock *agentLock) error {
 	lock.modErrors, lock.modCommands = nil, nil
 	// Every agent's reload overwrites the one report.
-	return c.locks.Hold(ctx, "mod report", func() error {
-		if _, err := executeCommand.call(ctx, c, slashCommand{"reload", quietScope(agentID)}); err != nil {
+	return c.locks.Hold(ctx, reloadLock, func() error {
+		if _, err := executeCommand.call(ctx, c, slashCommand{CommandID: "reload", Runtime: quietScope(agentID)}); err != nil {
 			return err
 		}
-		content, err := c.hostFile(ctx, ".letta/mods/diagnostics/latest.json")
+		content, err := c.inSettingsFolder(ctx, "mods/diagnostics/latest.json")
 		var latest struct {
 			Report struct{ Diagnostics []modDiagnostic }
 		}
@@ -62,7 +66,7 @@ func (c *Client) confirmLoaded(ctx context.Context, key fileKey) error {
 		if err := c.checkLoaded(ctx, key); err != nil || ToolOf(key.Path) != "" || round == modReportRounds {
 			return err
 		}
-		if err := c.changeMemory(ctx, key.AgentID, new(onMods), func() error { return nil }); err != nil {
+		if err := c.RefreshFile(ctx, key.AgentID, key.Path); err != nil {
 			return err
 		}
 	}
@@ -97,18 +101,12 @@ func (c *Client) offersCommand(ctx context.Context, agentID, id string) (offered
 func (c *Client) modCommands(ctx context.Context, agentID string) (ids []string, err error) {
 	scope := quietScope(agentID)
 	// A server that has just started loads the mods when it first needs them, as for an unknown command.
-	if _, err := executeCommand.call(ctx, c, slashCommand{"terraform-load", scope}); err != nil && refusalOf(err) == "" {
+	if _, err := executeCommand.call(ctx, c, slashCommand{CommandID: "terraform-load", Runtime: scope}); err != nil && refusalOf(err) == "" {
 		return nil, err
 	}
-	err = c.follow(ctx, scope, api.Repeatable, c.subscribe(scope), func(e event) bool {
-		if e.Type != "update_device_status" {
-			return false
-		}
-		ids = []string{}
-		for _, offered := range e.Device.ModCommands {
-			ids = append(ids, offered.ID)
-		}
-		return true
-	})
+	status, err := c.deviceStatus(ctx, scope)
+	for _, offered := range status.ModCommands {
+		ids = append(ids, offered.ID)
+	}
 	return ids, err
 }

@@ -149,6 +149,12 @@ func (c *Client) CheckAgent(ctx context.Context, spec AgentSpec) error {
 	if err != nil {
 		return err
 	}
-	system := cmp.Or(spec.System, new(""))
-	return cmp.Or(model.check(spec.Settings), checkWindow(spec.Model, spec.Settings.over(model.Defaults), len(*system)))
+	if err := c.checkCompaction(ctx, spec.Compaction); err != nil {
+		return err
+	}
+	promptBytes := len(*cmp.Or(spec.System, new("")))
+	for _, block := range spec.Memory {
+		promptBytes += len(*cmp.Or(block.Text, &block.Initial))
+	}
+	return cmp.Or(model.check(spec.Settings), checkWindow(spec.Model, spec.Settings.over(model.Defaults), promptBytes))
 }

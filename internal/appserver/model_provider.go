@@ -99,6 +99,11 @@ func (c *Client) ModelProviders(ctx context.Context) ([]ProviderType, error) {
 	return slices.DeleteFunc(kinds, func(kind ProviderType) bool { return !kind.Connected }), err
 }
 
+// renamedTypes pairs the names that one type has in different releases, so that a configuration works on both.
+func renamedTypes() map[string]string {
+	return map[string]string{"azure-openai-responses": "azure", "azure": "azure-openai-responses"}
+}
+
 // ProviderType describes a type and its connection, but never the key.
 func (c *Client) ProviderType(ctx context.Context, id string) (ProviderType, error) {
 	kinds, err := c.providerTypes(ctx)
@@ -107,7 +112,7 @@ func (c *Client) ProviderType(ctx context.Context, id string) (ProviderType, err
 	}
 	unknown := &UnknownProviderTypeError{Type: id}
 	for _, kind := range kinds {
-		if kind.ID == id {
+		if kind.ID == id || kind.ID == renamedTypes()[id] {
 			return kind, nil
 		}
 		unknown.Offered = append(unknown.Offered, kind.ID)
@@ -194,7 +199,7 @@ func (c *Client) CreateModelProvider(ctx context.Context, spec ModelProviderSpec
 	if err := kind.CheckFree(); err != nil {
 		return err
 	}
-	return unconfirmedIfSent(spec.Type, c.connectProvider(ctx, spec))
+	return unconfirmedIfSent(spec.Type, c.connectProvider(ctx, kind.ID, spec))
 }
 
 // UpdateModelProvider writes the key, and the address if that changes. The connection is never down.
@@ -210,18 +215,22 @@ func (c *Client) UpdateModelProvider(ctx context.Context, change api.Change[Mode
 			return fmt.Errorf("the server forgets the address of %q only when it is disconnected", spec.Type)
 		}
 	}
-	return c.connectProvider(ctx, spec)
+	return c.connectProvider(ctx, live.ID, spec)
 }
 
 // DeleteModelProvider succeeds for a type that is not connected.
 func (c *Client) DeleteModelProvider(ctx context.Context, id string) error {
+	kind, err := c.ProviderType(ctx, id)
+	if err != nil {
+		return err
+	}
 	defer c.catalog.drop()
-	_, err := disconnectProvider.call(ctx, c, providerRequest{Target: localBackend, ProviderID: id})
+	_, err = disconnectProvider.call(ctx, c, providerRequest{Target: localBackend, ProviderID: kind.ID})
 	return err
 }
 
-func (c *Client) connectProvider(ctx context.Context, spec ModelProviderSpec) error {
+func (c *Client) connectProvider(ctx context.Context, id string, spec ModelProviderSpec) error {
 	defer c.catalog.drop()
-	_, err := connectProvider.call(ctx, c, providerRequest{localBackend, spec.Type, &providerFields{spec.APIKey, spec.BaseURL}})
+	_, err := connectProvider.call(ctx, c, providerRequest{localBackend, id, &providerFields{spec.APIKey, spec.BaseURL}})
 	return err
 }

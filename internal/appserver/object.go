@@ -17,6 +17,13 @@ func (o rawObject) clone() rawObject {
 	return cloned
 }
 
+// set writes a key, or removes it unless present.
+func (o rawObject) set(key string, value any, present bool) {
+	if o[key] = encode(value); !present {
+		delete(o, key)
+	}
+}
+
 // changeKey writes a key if the two values differ. Nil removes it.
 func changeKey[T comparable](o rawObject, key string, from, to *T) {
 	switch {

@@ -1,147 +1,66 @@
 package appserver
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"regexp"
+	"path"
 	"slices"
-	"strings"
 
 	"terraform-provider-letta/internal/api"
 )
 
-// The server has no request for permissions. It reads them from its settings file before each call of a
-// tool, for every agent, and takes a file that it cannot read to deny nothing.
+// PermissionsID is the ID of a server's one set of permissions.
+const PermissionsID = "server"
 
-const (
-	settingsFile = ".letta/settings.json"
-	// SettingsPath is where the permissions are.
-	SettingsPath = "~/" + settingsFile
-	// BrokenSettingsPath gets the text of a settings file that had to be replaced.
-	BrokenSettingsPath = SettingsPath + ".broken"
-	// ownedKey lists the rules that this client has added, so that it removes no others. The server keeps unknown keys.
-	ownedKey = "terraformDeny"
+// ErrHooksDisabled means that the denial's hook would never run.
+var ErrHooksDisabled = errors.New(`the server's settings.json has "disabled": true under "hooks", so nothing would stop a tool that a later release adds`)
 
-	maxSettingsRounds = 8
-)
-
-// HostRules deny every built-in tool that reaches the host's shell or files, or starts an agent that could.
-func HostRules() []string {
-	return []string{
-		"Bash", "KillBash", "Monitor", "Read", "ReadLSP", "ViewImage", "Write", "Edit", "ApplyPatch", "Glob", "Grep", "ListDir",
-		"read_artifact_file", "write_artifact_file", "EnterWorktree", "ExitWorktree", "SetWorkingDirectory", "Agent", "Workflow",
-	}
-}
-
-// BuiltinTools names all of Letta Code's own tools. A host rule also covers the other names of its tool.
-func BuiltinTools() []string {
-	return append(HostRules(),
-		"exec_command", "write_stdin", "shell", "Shell", "shell_command", "ShellCommand", "read_file", "ReadFile", "MultiEdit", "NotebookEdit",
-		"grep_files", "GrepFiles", "list_dir", "LS", "Task", "task", "agent",
-		"AskUserQuestion", "memory", "memory_apply_patch", "MessageChannel", "SendAgentMessage", "Skill",
-		"TaskCreate", "TaskGet", "TaskList", "TaskStop", "TaskUpdate", "TodoWrite", "UpdatePlan",
-	)
-}
-
-var rulePattern = regexp.MustCompile(`^([\w-]+)(\(.+\))?$`)
-
-// CheckRule refuses a rule that the server would keep and never match.
-func CheckRule(rule string) error {
-	match := rulePattern.FindStringSubmatch(rule)
-	if match == nil {
-		return fmt.Errorf(`%q must be a tool's name, as in "Skill", or have a pattern in brackets after that, as in "Bash(git push:*)"`, rule)
-	}
-	builtin := BuiltinTools()
-	if i := slices.IndexFunc(builtin, func(name string) bool { return strings.EqualFold(name, match[1]) }); i >= 0 && !slices.Contains(builtin, match[1]) {
-		return fmt.Errorf("the server matches a tool's name in its exact case. Write %q", builtin[i]+match[2])
-	}
-	return nil
-}
-
-// Permissions is what the settings file denies.
-type Permissions struct {
-	// Deny has everyone's rules.
+// PermissionsSpec is what no agent may call.
+type PermissionsSpec struct {
+	DenyHostTools bool
+	// Allow has the tools that the denial of host tools leaves alone.
+	Allow []string
+	// Deny has further rules.
 	Deny []string
+}
+
+// Permissions is what the server denies. DenyHostTools is set only if every part of that denial is in
+// place, and Deny has everyone's rules.
+type Permissions struct {
+	PermissionsSpec
+	// HostRules are the rules in Deny that belong to the denial of host tools.
+	HostRules []string
 	// Managed says that CreatePermissions has been called, and DeletePermissions has not.
 	Managed bool
-	// Broken says that the server cannot read the file, so Deny is empty.
+	// Broken says that the server cannot read its settings file, so Deny is empty.
 	Broken bool
-}
-
-// DeniesHostTools reports whether all of HostRules hold.
-func (p Permissions) DeniesHostTools() bool {
-	return len(api.Without(HostRules(), p.Deny)) == 0
-}
-
-// settings is the file, taken apart as far as it can be.
-type settings struct {
-	Permissions
-	// text is nil when there is no file.
-	text         []byte
-	top, section rawObject
-	owned        []string
-	// listed is Deny, also for a file that is broken only by a byte order mark.
-	listed []string
-}
-
-func parseSettings(text []byte) settings {
-	s := settings{text: text}
-	unmarked := bytes.TrimPrefix(text, []byte("\uFEFF"))
-	// A list of another type stops the server before it has read the denials.
-	var lists struct {
-		Permissions struct{ Allow, Deny []string }
-	}
-	_ = json.Unmarshal(unmarked, &s.top)
-	if err := json.Unmarshal(unmarked, &lists); err != nil {
-		s.Broken = text != nil
-		return s
-	}
-	_ = json.Unmarshal(s.top["permissions"], &s.section)
-	_ = json.Unmarshal(s.section["deny"], &s.listed)
-	_ = json.Unmarshal(s.top[ownedKey], &s.owned)
-	if s.Broken, s.Managed = len(unmarked) < len(text), s.owned != nil; !s.Broken {
-		s.Deny = s.listed
-	}
-	return s
-}
-
-func (c *Client) settings(ctx context.Context) (settings, error) {
-	text, err := c.hostFile(ctx, settingsFile)
-	s := parseSettings(text)
-	if err != nil || !s.Broken {
-		return s, err
-	}
-	// The server empties the file before it rewrites it.
-	if err := api.Pause(ctx, 0); err != nil {
-		return s, err
-	}
-	text, err = c.hostFile(ctx, settingsFile)
-	return parseSettings(text), err
 }
 
 // Permissions reads the settings file.
 func (c *Client) Permissions(ctx context.Context) (Permissions, error) {
 	s, err := c.settings(ctx)
-	return s.Permissions, err
+	live := Permissions{Managed: s.owned != nil, Broken: s.broken}
+	if err != nil || s.broken {
+		return live, err
+	}
+	if live.Deny, live.HostRules = s.deny, s.denial.rules(); s.denial != nil {
+		live.Allow = s.denial.Allow
+	}
+	live.DenyHostTools, err = c.denialHolds(ctx, s)
+	return live, err
 }
 
-// DeniesHostTools is Permissions.DeniesHostTools, read once for all who ask.
-func (c *Client) DeniesHostTools(ctx context.Context) (denied bool, err error) {
-	err = c.locks.Hold(ctx, settingsFile, func() error {
-		if c.hostDenied == nil {
-			permissions, err := c.Permissions(ctx)
-			if err != nil {
-				return err
-			}
-			c.hostDenied = new(permissions.DeniesHostTools())
+// DeniesHostTools is Permissions.DenyHostTools. Once it is true, the server is not asked again.
+func (c *Client) DeniesHostTools(ctx context.Context) (bool, error) {
+	err := c.locks.Hold(ctx, settingsFile, func() error {
+		if c.hostDenied.Load() {
+			return nil
 		}
-		denied = *c.hostDenied
-		return nil
+		live, err := c.Permissions(ctx)
+		c.hostDenied.Store(live.DenyHostTools)
+		return err
 	})
-	return denied, err
+	return c.hostDenied.Load(), err
 }
 
 // CheckFree returns an *api.NameTakenError if the permissions are managed already.
@@ -152,100 +71,95 @@ func (p Permissions) CheckFree() error {
 	return nil
 }
 
-// PermissionsID is the ID of a server's one set of permissions.
-const PermissionsID = "server"
-
-// CreatePermissions adds the rules that are missing. After an *api.UnconfirmedError, they may be there.
-func (c *Client) CreatePermissions(ctx context.Context, rules []string) error {
+// CreatePermissions adds what is missing. After an *api.UnconfirmedError, the permissions may be there.
+func (c *Client) CreatePermissions(ctx context.Context, spec PermissionsSpec) error {
 	return c.locks.Hold(ctx, settingsFile, func() error {
+		if _, err := c.ensureMod(ctx); err != nil {
+			return err
+		}
 		live, err := c.Permissions(ctx)
 		if err = errors.Join(err, live.CheckFree()); err != nil {
 			return err
 		}
-		return unconfirmedIfSent(PermissionsID, c.writeRules(ctx, api.Change[[]string]{To: rules}, true))
+		return unconfirmedIfSent(PermissionsID, c.writePermissions(ctx, api.Change[PermissionsSpec]{To: spec}, true))
 	})
 }
 
-// UpdatePermissions adds and removes rules. One that someone else had added before stays.
-func (c *Client) UpdatePermissions(ctx context.Context, change api.Change[[]string]) error {
-	return c.locks.Hold(ctx, settingsFile, func() error { return c.writeRules(ctx, change, true) })
+// UpdatePermissions writes what differs. A rule that someone else had added before stays.
+func (c *Client) UpdatePermissions(ctx context.Context, change api.Change[PermissionsSpec]) error {
+	return c.locks.Hold(ctx, settingsFile, func() error { return c.writePermissions(ctx, change, true) })
 }
 
-// DeletePermissions removes all the rules that were added. Of permissions that were only imported, it removes those given.
-func (c *Client) DeletePermissions(ctx context.Context, rules []string) error {
-	return c.locks.Hold(ctx, settingsFile, func() error { return c.writeRules(ctx, api.Change[[]string]{From: rules}, false) })
+// DeletePermissions removes all that was added. Of permissions that were only imported, it removes the given rules.
+func (c *Client) DeletePermissions(ctx context.Context, spec PermissionsSpec) error {
+	return c.locks.Hold(ctx, settingsFile, func() error { return c.writePermissions(ctx, api.Change[PermissionsSpec]{From: spec}, false) })
 }
 
-// writeRules reads again until the change holds, since the server and other clients rewrite the file too.
-func (c *Client) writeRules(ctx context.Context, change api.Change[[]string], managed bool) error {
-	c.hostDenied = nil
-	var base settings
-	for round := range maxSettingsRounds {
-		live, err := c.settings(ctx)
-		if err != nil {
-			return err
-		}
-		// Two writes at once can garble the file. The settings from before are then the ones to keep.
-		if round == 0 || !live.Broken {
-			base = live
-		}
-		text := base.with(change, managed)
-		if !live.Broken && api.SameJSON(text, live.text) {
-			return nil
-		}
-		if err := c.replaceSettings(ctx, live, text); err != nil {
-			return err
-		}
-		if round > 0 {
-			if err := api.Pause(ctx, 0); err != nil {
-				return err
-			}
-		}
-	}
-	return fmt.Errorf("the change of %s did not hold in %d attempts: something else keeps rewriting that file", SettingsPath, maxSettingsRounds)
-}
-
-func (s settings) with(change api.Change[[]string], managed bool) []byte {
-	owned := s.owned
-	if !s.Managed {
-		owned = change.From
-	}
-	kept := []string{}
-	if managed {
-		kept = append(kept, api.Without(owned, api.Without(change.From, change.To))...)
-	}
-	deny := api.Without(s.listed, api.Without(owned, kept))
-	added := api.Without(api.Without(change.To, change.From), deny)
-
-	top, section := s.top.clone(), s.section.clone()
-	if section["deny"] = encode(append(deny, added...)); len(deny)+len(added) == 0 {
-		delete(section, "deny")
-	}
-	if top["permissions"] = encode(section); len(section) == 0 {
-		delete(top, "permissions")
-	}
-	if top[ownedKey] = encode(append(kept, api.Without(added, kept)...)); !managed {
-		delete(top, ownedKey)
-	}
-	text, _ := json.MarshalIndent(top, "", "  ")
-	return text
-}
-
-// replaceSettings writes nothing if the file has changed since it was read.
-func (c *Client) replaceSettings(ctx context.Context, live settings, text []byte) error {
-	if live.text != nil && !live.Broken {
-		_, err := editHostFile.call(ctx, c, hostEdit{SettingsPath, string(live.text), string(text)})
-		// This refusal quotes the file, which may hold keys.
-		if strings.HasPrefix(refusalOf(err), "String to replace not found") {
-			return nil
-		}
+// writePermissions writes the hook's script before the hook, and lifts the script last.
+func (c *Client) writePermissions(ctx context.Context, change api.Change[PermissionsSpec], managed bool) error {
+	c.hostDenied.Store(false)
+	mod, err := c.ensureMod(ctx)
+	if err != nil {
 		return err
 	}
-	if len(live.text) > 0 {
-		if _, err := writeHostFile.call(ctx, c, hostWrite{BrokenSettingsPath, string(live.text)}); err != nil {
+	before, err := c.settings(ctx)
+	if err != nil {
+		return err
+	}
+	from, to, folder := change.From, change.To, mod.SettingsFolder
+	// The copy comes first, since the server itself overwrites a broken file when it makes an agent.
+	if before.broken && len(before.text) > 0 {
+		if _, err := writeHostFile.call(ctx, c, hostWrite{path.Join(folder, BrokenSettingsFile), string(before.text)}); err != nil {
 			return err
 		}
 	}
-	_, err := writeHostFile.call(ctx, c, hostWrite{SettingsPath, string(text)})
-	return err
+	raises := to.DenyHostTools && (!from.DenyHostTools || !slices.Equal(from.Allow, to.Allow))
+	var wanted *denial
+	if raises {
+		if wanted, err = c.denialFor(ctx, before, change); err != nil {
+			return err
+		}
+		if err := c.writeGuard(ctx, folder, wanted); err != nil {
+			return err
+		}
+	}
+	err = c.changeSettings(ctx, folder, func(s settings) settings {
+		rules := api.Change[[]string]{From: from.Deny, To: to.Deny}
+		if s.owned != nil && (raises || !to.DenyHostTools) {
+			// Release 0.2.0 wrote the rules alone, so they are not all in the stored denial.
+			rules.From = slices.Concat(rules.From, api.Without(append(HostRules(), s.denial.rules()...), to.Deny))
+		}
+		switch {
+		case raises:
+			s = s.withHook(hookIn(folder))
+			s.denial = wanted
+			rules.From, rules.To = api.Without(rules.From, wanted.rules()), append(wanted.rules(), api.Without(to.Deny, wanted.rules())...)
+		case to.DenyHostTools:
+			rules.From = api.Without(rules.From, s.denial.rules())
+		default:
+			s = s.withHook(nil)
+			s.denial = nil
+		}
+		if s = s.withRules(rules, managed); s.denial != nil {
+			s.denial = newDenial(s.denial.Allow, s.denial.Unknown, s.deny)
+		}
+		return s
+	})
+	if err != nil || to.DenyHostTools {
+		return err
+	}
+	return c.writeGuard(ctx, folder, nil)
+}
+
+// denialFor asks the server for its tools, since the hook may not run before the server's next start.
+func (c *Client) denialFor(ctx context.Context, live settings, change api.Change[PermissionsSpec]) (*denial, error) {
+	if live.hooksDisabled() {
+		return nil, ErrHooksDisabled
+	}
+	offered, err := c.offeredTools(ctx)
+	allow, unknown := change.To.Allow, api.Without(offered, BuiltinTools())
+	if live.denial != nil {
+		allow, unknown = api.MergeSet(change.From.Allow, change.To.Allow, live.denial.Allow), append(unknown, live.denial.Unknown...)
+	}
+	return newDenial(allow, unknown, nil), err
 }

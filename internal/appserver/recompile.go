@@ -2,8 +2,9 @@ package appserver
 
 import (
 	"context"
+	"maps"
 	"math"
-	"strings"
+	"slices"
 
 	"terraform-provider-letta/internal/api"
 )
@@ -43,64 +44,38 @@ var (
 	recompileConversation = command[recompileRequest, compiledPrompt]{name: "conversation_recompile"}
 )
 
-// effects are what the server does not renew by itself when a file changes.
-type effects uint8
-
-const (
-	onPrompt effects = 1 << iota
-	onMods
-)
-
-// effectsOfEditing is for a new text in a file that stays.
-func effectsOfEditing(path string) effects {
-	switch {
-	case strings.HasPrefix(path, "system/"):
-		return onPrompt
-	case IsMod(path):
-		return onMods
-	}
-	return 0
-}
-
-// effectsOfAdding is for a removal too. The prompt names every Markdown file but those of skills, which
-// the server lists anew at each turn.
-func effectsOfAdding(path string) effects {
-	if strings.HasSuffix(path, ".md") && !strings.HasPrefix(path, "skills/") {
-		return onPrompt | effectsOfEditing(path)
-	}
-	return effectsOfEditing(path)
+// MayAwaitRefresh reports whether a change of a file is committed, and may not have reached the agent.
+func (c *Client) MayAwaitRefresh(ctx context.Context, agentID, path string) (bool, error) {
+	notes, err := c.ledger(ctx, agentID)
+	return notes.AwaitingRefresh[path] != "", err
 }
 
 // RefreshFile brings a file, or its absence, to the agent. It finishes a change that was stored and got no further.
 func (c *Client) RefreshFile(ctx context.Context, agentID, path string) error {
-	return c.refresh(ctx, agentID, effectsOfAdding(path))
+	return c.changeMemory(ctx, agentID, "Refresh "+path, func(Layout) ([]fileChange, error) { return []fileChange{{Path: path, refresh: true}}, nil })
 }
 
-// refresh returns an *api.StalePromptError, or nil. Writers queue for the agent's lock ahead of it, so
-// one recompile or reload serves a burst of writes.
-func (c *Client) refresh(ctx context.Context, agentID string, needed effects) error {
-	if needed == 0 {
-		return nil
-	}
-	err := c.locked(ctx, agentID, func(lock *agentLock) error {
-		stale := needed &^ lock.current
-		if stale&onMods != 0 {
+// refresh brings every change that the ledger lists to the agent. Writers queue for the agent's lock
+// ahead of it, so one recompile or reload serves a burst of writes.
+func (c *Client) refresh(ctx context.Context, agentID string) error {
+	return c.locked(ctx, agentID, func(lock *agentLock) error {
+		notes, err := c.ledger(ctx, agentID)
+		paths := slices.Collect(maps.Keys(notes.AwaitingRefresh))
+		if err != nil || len(paths) == 0 {
+			return err
+		}
+		if slices.ContainsFunc(paths, IsMod) {
 			if err := c.reloadMods(ctx, agentID, lock); err != nil {
 				return err
 			}
 		}
-		if stale&onPrompt != 0 {
+		if len(slices.DeleteFunc(paths, IsMod)) > 0 {
 			if err := c.recompile(ctx, agentID, lock); err != nil {
 				return err
 			}
 		}
-		lock.current |= needed
-		return nil
+		return c.runJob(ctx, agentID, job{Refreshed: notes.AwaitingRefresh})
 	})
-	if err != nil {
-		return stalePrompt(agentID, err)
-	}
-	return nil
 }
 
 func (c *Client) recompile(ctx context.Context, agentID string, lock *agentLock) error {
@@ -114,7 +89,7 @@ func (c *Client) recompile(ctx context.Context, agentID string, lock *agentLock)
 		if api.IgnoreNotFound(err) != nil {
 			return err
 		}
-		lock.promptBytes = len(prompt.Text)
+		lock.prompt = prompt.Text
 	}
 	return nil
 }

@@ -39,10 +39,9 @@ var (
 	setReflection = command[reflectionRequest, reflectionReply]{name: "set_reflection_settings"}
 )
 
-// The server takes any ID for an agent's. One that is never given settings shows the defaults, and
-// another is given them to put them back.
 const (
-	defaultsReader = "terraform-no-agent"
+	// The server takes any ID for an agent's. noAgent is never given settings, so it shows the defaults.
+	// This one is given the defaults, to put them back.
 	defaultsWriter = "terraform-defaults"
 	// The settings of the server's working folder hide those of its home folder.
 	folderScope = "local_project"
@@ -57,7 +56,7 @@ func (c *Client) Reflection(ctx context.Context, agentID string) (Reflection, er
 
 // InheritedReflection reads the settings of an agent that has none of its own.
 func (c *Client) InheritedReflection(ctx context.Context) (Reflection, error) {
-	return c.Reflection(ctx, defaultsReader)
+	return c.Reflection(ctx, noAgent)
 }
 
 // changeReflection works around a leak: setting an agent's also makes them the default of all others.

@@ -3,6 +3,8 @@ package appserver
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -135,29 +137,53 @@ func (c *Client) Schedules(ctx context.Context, agentID string) ([]Schedule, err
 	return schedules, err
 }
 
-// CreateSchedule makes exactly one schedule, or none, and returns its ID.
+// draftCron is the 31st of April and June. The server refuses such a day only in a single month.
+const draftCron = "0 0 31 4,6 *"
+
+// ErrNoKeepAlive means that a schedule would run only while one of the user's own clients is connected.
+var ErrNoKeepAlive = errors.New("the server starts a schedule's turn only while a client is connected, and the provider's mod cannot be that client")
+
+// KeepSchedulesRunning installs the provider's mod, which stays connected to its server.
+func (c *Client) KeepSchedulesRunning(ctx context.Context) error {
+	status, err := c.ensureMod(ctx)
+	if err == nil && status.ConnectionProblem != "" {
+		return fmt.Errorf("%w: %s", ErrNoKeepAlive, status.ConnectionProblem)
+	}
+	return err
+}
+
+// CreateSchedule makes exactly one schedule, or none, and returns its ID. The server cannot create a
+// paused schedule. So it first gets a draft whose time never comes, which is paused, and then filled in.
 func (c *Client) CreateSchedule(ctx context.Context, schedule Schedule) (string, error) {
 	// The server would take any agent's ID.
 	if _, err := c.agentRecord(ctx, schedule.AgentID); err != nil {
 		return "", err
 	}
-	if err := c.CheckConversation(ctx, schedule.AgentID, schedule.ConversationID); err != nil {
+	if err := cmp.Or(c.CheckConversation(ctx, schedule.AgentID, schedule.ConversationID), c.KeepSchedulesRunning(ctx)); err != nil {
 		return "", err
 	}
-	marked := schedule
-	marked.Description, marked.Paused = markerPrefix+api.NewMarker(), false
-	id, err := api.Creation[api.ID]{
-		Key: marked.Description, Find: c.scheduleFinder(schedule.AgentID),
-		Send: func(ctx context.Context) (api.ID, error) {
-			reply, err := addSchedule.call(ctx, c, taskAddition{agentKey{schedule.AgentID}, changedFields(Schedule{}, marked)})
-			return api.ID(reply.Task.ID), err
-		},
-		Finish: func(ctx context.Context, id api.ID) error {
-			schedule.ID = string(id)
-			return c.UpdateSchedule(ctx, api.Change[Schedule]{From: marked, To: schedule})
-		},
-		Remove: func(ctx context.Context, id string) error { return c.DeleteSchedule(ctx, schedule.AgentID, id) },
-	}.Run(ctx, c.retrier)
+	// The marker is the same in the next apply, which removes a draft that a killed one has left.
+	draft, find := schedule, c.scheduleFinder(schedule.AgentID)
+	draft.Description, draft.Cron, draft.Paused = markerPrefix+digestOf([]byte(schedule.Name)), draftCron, false
+	var id api.ID
+	err := c.locks.Hold(ctx, schedule.AgentID+draft.Description, func() (err error) {
+		if err := c.DeleteSchedule(ctx, schedule.AgentID, api.UnconfirmedPrefix+draft.Description); err != nil {
+			return err
+		}
+		id, err = api.Creation[api.ID]{
+			Key: draft.Description, Find: find,
+			Send: func(ctx context.Context) (api.ID, error) {
+				reply, err := addSchedule.call(ctx, c, taskAddition{agentKey{schedule.AgentID}, changedFields(Schedule{}, draft)})
+				return api.ID(reply.Task.ID), err
+			},
+			Finish: func(ctx context.Context, id api.ID) error {
+				schedule.ID = string(id)
+				return c.UpdateSchedule(ctx, api.Change[Schedule]{From: draft, To: schedule})
+			},
+			Remove: func(ctx context.Context, id string) error { return c.DeleteSchedule(ctx, schedule.AgentID, id) },
+		}.Run(ctx, c.retrier)
+		return err
+	})
 	return string(id), err
 }
 
@@ -177,6 +203,11 @@ func (c *Client) UpdateSchedule(ctx context.Context, change api.Change[Schedule]
 	key, fields := taskKey{to.ID}, changedFields(from, to)
 	if fields.ConversationID != nil {
 		if err := c.CheckConversation(ctx, to.AgentID, to.ConversationID); err != nil {
+			return err
+		}
+	}
+	if !to.Paused {
+		if err := c.KeepSchedulesRunning(ctx); err != nil {
 			return err
 		}
 	}

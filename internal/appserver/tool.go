@@ -20,7 +20,11 @@ import (
 
 var (
 	//go:embed forwarder/forwarder.js
-	forwarder string
+	forwarderSource string
+	//go:embed servermod/e2b.mjs
+	e2bSource string
+	// forwarder has the module in place of its import, since a mod is one file.
+	forwarder = strings.Replace(forwarderSource, `import { describe, runInSandbox } from "../servermod/e2b.mjs";`+"\n", e2bSource, 1)
 	//go:embed forwarder/runner.py
 	runner string
 
@@ -33,10 +37,11 @@ const definitionStart = "\nconst tool = "
 // Tool is a Python function that an agent calls in an E2B sandbox.
 type Tool struct {
 	Code
-	Description      string   `json:"description"`
-	PipRequirements  []string `json:"pipRequirements"`
-	Secrets          []string `json:"secrets"`
-	RequiresApproval bool     `json:"requiresApproval"`
+	Description      string            `json:"description"`
+	PipRequirements  []string          `json:"pipRequirements"`
+	Env              map[string]string `json:"env"`
+	Secrets          []string          `json:"secrets"`
+	RequiresApproval bool              `json:"requiresApproval"`
 	// Template is "" for that of the server's environment, or else E2B's stock one.
 	Template       string `json:"template"`
 	TimeoutSeconds int64  `json:"timeoutSeconds"`
@@ -92,6 +97,9 @@ func CheckToolName(name string) error {
 
 func (t Tool) mod() (text, proof string) {
 	t.PipRequirements, t.Secrets = append([]string{}, t.PipRequirements...), append([]string{}, t.Secrets...)
+	if t.Env == nil {
+		t.Env = map[string]string{}
+	}
 	slices.Sort(t.PipRequirements)
 	slices.Sort(t.Secrets)
 	d := definition{Tool: t, Runner: runner}
@@ -161,6 +169,7 @@ func (c *Client) UpdateTool(ctx context.Context, agentID string, change api.Chan
 			Code:             api.Merge(from.Code, to.Code, live.Code),
 			Description:      api.Merge(from.Description, to.Description, live.Description),
 			PipRequirements:  api.MergeSet(from.PipRequirements, to.PipRequirements, live.PipRequirements),
+			Env:              api.MergeMap(from.Env, to.Env, live.Env),
 			Secrets:          api.MergeSet(from.Secrets, to.Secrets, live.Secrets),
 			RequiresApproval: api.Merge(from.RequiresApproval, to.RequiresApproval, live.RequiresApproval),
 			Template:         api.Merge(from.Template, to.Template, live.Template),
@@ -176,10 +185,10 @@ func (c *Client) DeleteTool(ctx context.Context, agentID, name string) error {
 
 func (c *Client) putTool(ctx context.Context, agentID, name string, compose func(live File) (Tool, error)) error {
 	var text, proof string
-	err := c.putFile(ctx, fileKey{agentID, ToolPath(name)}, onMods, func(live File) (string, error) {
+	err := c.putFile(ctx, FileSpec{AgentID: agentID, Path: ToolPath(name)}, func(live File) (string, error) {
 		tool, err := compose(live)
 		text, proof = tool.mod()
-		return text, errors.Join(err, CheckContent(ToolPath(name), text))
+		return text, errors.Join(err, CheckSize(text))
 	})
 	if err != nil {
 		return err

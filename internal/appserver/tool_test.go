@@ -82,6 +82,10 @@ func TestEachOutcomeOfAToolReachesTheModel(t *testing.T) {
 			},
 			true, fmt.Sprintf(`[[null,null,%q],%q]`, e2b.TemplateID, id)},
 		{"leaks", `raise KeyError(os.environ["MINE"])`, func(t *Tool) { t.Secrets = []string{"MINE"} }, false, "KeyError: 'MINE=<REDACTED>'"},
+		{"leaks_in_a_url", `import urllib.parse as u; raise OSError(u.quote(os.environ["MINE"]) + "&" + u.quote_plus(os.environ["MINE"]))`,
+			func(t *Tool) { t.Secrets = []string{"MINE"} }, false, "OSError: MINE=<REDACTED>&MINE=<REDACTED>"},
+		{"has_env", `return os.environ["RETRIES"] + " 13.5 " + hashlib.sha256(os.environ["TEXT"].encode()).hexdigest()`,
+			func(t *Tool) { t.Env = map[string]string{"RETRIES": "3", "TEXT": hostile} }, true, "3 13.5 " + digest},
 		{"exits", "raise SystemExit(3)", nil, false, "SystemExit: 3"},
 		{"slow", "time.sleep(600)", func(t *Tool) { t.TimeoutSeconds = 1 }, false, "did not finish within 1 seconds"},
 		{"floods", `print("x" * 20_000_000)`, nil, false, "its output is larger than"},
@@ -110,9 +114,20 @@ func TestEachOutcomeOfAToolReachesTheModel(t *testing.T) {
 		t.Errorf("the first sandbox is from %s, and the second ran %v", sandboxes[0].Template, sandboxes[1].Commands)
 	}
 	for _, sandbox := range sandboxes {
-		if sandbox.Ended.IsZero() || strings.Contains(fmt.Sprint(sandbox.Code, sandbox.Env), "e2b_") || strings.Contains(sandbox.Code, "not for this tool") {
-			t.Errorf("a sandbox is left running, or was given too much: %+v", sandbox)
+		if sandbox.Ended.IsZero() || !sandbox.Private || strings.Contains(fmt.Sprint(sandbox.Code, sandbox.Env), "e2b_") || strings.Contains(sandbox.Code, "not for this tool") {
+			t.Errorf("a sandbox is left running, is public, or was given too much: %+v", sandbox)
 		}
+	}
+}
+
+// The server moves a call to the background after 10 seconds, so this one must really take longer.
+func TestASlowToolAnswersInItsOwnTurn(t *testing.T) {
+	t.Parallel()
+	c := directClient(t)
+	id := newAgent(t, c)
+	check(t, c.CreateTool(t.Context(), id, pythonTool("slow", "time.sleep(13); return 'finished'")))
+	if got := callTool(t, c, id, "slow", ""); got != (ToolCall{"slow", "finished", true}) {
+		t.Fatalf("the call gave %+v", got)
 	}
 }
 
@@ -123,6 +138,9 @@ func testWithoutAKeyAToolRunsNowhere(t *testing.T, server *devserver.AppServer) 
 	got := callTool(t, c, id, "touch", "")
 	if _, err := os.Stat(marker); err == nil || got.Succeeded || !strings.Contains(got.Return, "the server has no E2B_API_KEY") {
 		t.Fatalf("the call gave %+v, and its file %v", got, err)
+	}
+	if failure, ok := errors.AsType[*SandboxError](c.CheckTemplate(t.Context(), "")); !ok || !failure.Lasting {
+		t.Fatalf("the check of the template gave %+v", failure)
 	}
 }
 
@@ -170,24 +188,24 @@ func testAModThatDoesNotLoadIsTakenBack(t *testing.T, server *devserver.AppServe
 	offering := func(name string) string {
 		return fmt.Sprintf(`export default (letta) => { letta.tools.register({ name: %q, description: "d", run: () => "from the mod" }); };`, name)
 	}
-	check(t, c.CreateFile(ctx, FileSpec{id, "mods/m.js", offering("taken")}))
+	check(t, c.CreateFile(ctx, FileSpec{AgentID: id, Path: "mods/m.js", Text: offering("taken")}))
 	for text, reason := range map[string]string{
 		"export default (":    "Unexpected end of input",
 		"export const x = 1;": "must export a default function",
 		`export default () => { throw new Error("no!"); }`: "no!",
 	} {
-		err := c.UpdateFile(ctx, FileSpec{id, "mods/m.js", text}, unguarded)
+		err := c.UpdateFile(ctx, FileSpec{AgentID: id, Path: "mods/m.js", Text: text}, unguarded)
 		if !errors.As(err, new(*ModError)) || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%s gave %v", text, err)
 		}
 	}
 	// Mods load in the order of their names, and the later of two fails.
-	for _, err := range []error{c.CreateFile(ctx, FileSpec{id, "mods/a.js", offering("taken")}), c.CreateTool(ctx, id, pythonTool("taken", "return 1"))} {
+	for _, err := range []error{c.CreateFile(ctx, FileSpec{AgentID: id, Path: "mods/a.js", Text: offering("taken")}), c.CreateTool(ctx, id, pythonTool("taken", "return 1"))} {
 		if !errors.As(err, new(*ModError)) || !strings.Contains(err.Error(), "already registered") {
 			t.Errorf("a second tool of one name gave %v", err)
 		}
 	}
-	if contents := must(c.Contents(ctx, id))(t); !slices.Equal(contents.Files, []string{"mods/m.js"}) || contents.Tools != nil {
+	if contents := must(c.Contents(ctx, id))(t); !slices.Equal(api.Without(contents.Files, []string{indexFile}), []string{"mods/m.js"}) || contents.Tools != nil {
 		t.Errorf("the memory holds %+v", contents)
 	}
 	if got := callTool(t, c, id, "taken", ""); got.Return != "from the mod" {
@@ -206,7 +224,7 @@ func testAnotherAgentsReportHidesNoError(t *testing.T, server *devserver.AppServ
 		}
 		return socketproxy.None
 	})
-	if err := c.CreateFile(ctx, FileSpec{mine, "mods/m.js", "export default ("}); !errors.As(err, new(*ModError)) || !overwritten {
+	if err := c.CreateFile(ctx, FileSpec{AgentID: mine, Path: "mods/m.js", Text: "export default ("}); !errors.As(err, new(*ModError)) || !overwritten {
 		t.Fatalf("got %v, with the report overwritten: %t", err, overwritten)
 	}
 }

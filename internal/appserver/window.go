@@ -42,13 +42,13 @@ func checkWindow(handle string, settings ModelSettings, promptBytes int) error {
 // CheckPromptFits returns a *WindowError if the memory that this client has written outgrows the window.
 func (c *Client) CheckPromptFits(ctx context.Context, agentID string) error {
 	return c.locked(ctx, agentID, func(lock *agentLock) error {
-		if lock.promptBytes == 0 {
+		if lock.prompt == "" {
 			return nil
 		}
 		agent, err := c.Agent(ctx, agentID)
 		if err != nil {
 			return err
 		}
-		return checkWindow(agent.Model, agent.Settings, lock.promptBytes)
+		return checkWindow(agent.Model, agent.Settings, len(lock.prompt))
 	})
 }

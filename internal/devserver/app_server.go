@@ -1,6 +1,7 @@
 package devserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,17 +20,20 @@ import (
 	"terraform-provider-letta/internal/devserver/process"
 )
 
-// AppServerVersion is the version of Letta Code that StartAppServer runs.
-const AppServerVersion = install.LettaCodeVersion
+// AppServerRelease is the release of Letta Code that tests run: the one in $LETTA_CODE, or else the pinned one.
+func AppServerRelease() string {
+	return cmp.Or(os.Getenv("LETTA_CODE"), install.LettaCodeVersion)
+}
 
 // AppServer is a running App Server with the local backend. Its agents' built-in tools run on this
 // machine, as the current user.
 type AppServer struct {
-	URL   string
-	Token string
-	Log   string // the file that holds the server's output, until Close
-	Home  string // the server's home and working folder
-	Model *Model
+	URL     string
+	Token   string
+	Version string // of Letta Code
+	Log     string // the file that holds the server's output, until Close
+	Home    string // the server's home and working folder
+	Model   *Model
 	// E2B is nil with real keys, and without E2B.
 	E2B *E2B
 
@@ -63,7 +67,7 @@ func (s *AppServer) start(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	code, err := cache.LettaCode(ctx)
+	code, err := cache.LettaCode(ctx, cmp.Or(options.LettaCode, AppServerRelease()))
 	if err != nil {
 		return err
 	}
@@ -99,12 +103,12 @@ func (s *AppServer) start(ctx context.Context, options Options) error {
 		return err
 	}
 	address := "127.0.0.1:" + strconv.Itoa(port)
-	s.URL = "http://" + address
+	s.URL, s.Version = "http://"+address, code.Version
 	s.command = []string{
 		code.Node, code.Script, "server", "--backend", "local", "--ws-auth", "capability-token", "--ws-token-file", tokenFile,
 		"--listen", "ws://" + address,
 	}
-	fmt.Fprintf(options.Progress, "Starting the App Server of Letta Code %s\n", AppServerVersion)
+	fmt.Fprintf(options.Progress, "Starting the App Server of Letta Code %s\n", s.Version)
 	return s.Restart(ctx)
 }
 
@@ -120,6 +124,9 @@ func (s *AppServer) environment(options Options, code install.LettaCode) ([]stri
 		// Without these, the server looks for models on three ports of this machine.
 		"OLLAMA_BASE_URL=" + noModels, "LMSTUDIO_BASE_URL=" + noModels, "LLAMA_CPP_BASE_URL=" + noModels,
 		"NODE_USE_ENV_PROXY=1",
+	}
+	if options.AppSettingsFolder != "" {
+		env = append(env, "LETTA_CONFIG_DIR="+options.AppSettingsFolder)
 	}
 	if options.RealKeys {
 		for _, name := range append(options.realKeys(), "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS") {
@@ -161,6 +168,25 @@ func (s *AppServer) Restart(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	return s.running.Await(ctx, func() bool { return s.ready(ctx) })
+}
+
+// Upgrade restarts the server on the same data, with the release that tests run.
+func (s *AppServer) Upgrade(ctx context.Context) error {
+	cache, err := install.Open(io.Discard)
+	if err != nil {
+		return err
+	}
+	code, err := cache.LettaCode(ctx, AppServerRelease())
+	if err != nil {
+		return err
+	}
+	s.Version, s.command[1] = code.Version, code.Script
+	return s.Restart(ctx)
+}
+
+// MemoryFolder is the git repository of an agent's memory, unless the server's environment moves it.
+func (s *AppServer) MemoryFolder(agentID string) string {
+	return filepath.Join(s.Home, ".letta", "lc-local-backend", "memfs", agentID, "memory")
 }
 
 // ListenUnder restarts the server with a path in its address.

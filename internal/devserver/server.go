@@ -40,6 +40,10 @@ type Options struct {
 	// Untuned leaves Python's and the database's settings as Letta ships them, which a benchmark needs.
 	// The answers are the same, and take over twice the CPU time.
 	Untuned bool
+	// LettaCode is the App Server's release. It defaults to AppServerRelease.
+	LettaCode string
+	// AppSettingsFolder is the App Server's LETTA_CONFIG_DIR. It defaults to a folder in its home.
+	AppSettingsFolder string
 	// Progress is told what is being installed and started.
 	Progress io.Writer
 }

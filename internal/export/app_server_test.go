@@ -32,7 +32,7 @@ func fillAppServer(w *acctest.Workspace, app *acctest.AppAPI) (support string) {
 	app.Send("cron_add", `"agent_id": %q, "name": "reminder", "description": "", "cron": "0 9 29 2 *", "recurring": false, "prompt": "p",
 		"scheduled_for": "2096-02-29T09:00:00Z"`, support)
 	for path, content := range map[string]string{
-		"system/human.md": acctest.MemoryText("learned-from a user"), "notes/é.txt": "learned-elsewhere", "mods/edited.e2b.js": "export default () => {};",
+		acctest.PromptPath("human"): acctest.MemoryText("learned-from a user"), "notes/é.txt": "learned-elsewhere", "mods/edited.e2b.js": "export default () => {};",
 		"skills/refunds/SKILL.md": "---\ndescription: Refunds.\n---\n" + awkward, "skills/refunds/assets/logo.png": logo,
 	} {
 		app.Send("write_memory_file", `"agent_id": %q, "path": %q, "encoding": "base64", "content": %q`, support, path, base64.StdEncoding.EncodeToString([]byte(content)))
@@ -78,9 +78,9 @@ func TestAccExportAppServer(t *testing.T) {
 
 	// The files and the variables are live.
 	ws.WriteFile("tools/support_plain.py", strings.Replace(ws.ReadFile("tools/support_plain.py"), "return 1", "return 'edited'", 1))
-	ws.Env = append(ws.Env, "TF_VAR_support_TOKEN=new")
+	ws.Env = append(ws.Env, "TF_VAR_support_TOKEN=a-new-token")
 	ws.Repair().Has("0 added, 2 changed, 0 destroyed")
-	if app.Secrets(support).Holds("secrets.value", "new"); !strings.Contains(app.Call(support, "plain", ""), "edited") {
+	if app.Secrets(support).Holds("secrets.value", "a-new-token"); !strings.Contains(app.Call(support, "plain", ""), "edited") {
 		t.Error("the tool has not been changed")
 	}
 }

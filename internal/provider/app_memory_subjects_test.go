@@ -56,6 +56,7 @@ func appToolSubject() subject {
 			{argument: "modules", value: `{ money = "EURO = #" }`, view: unseen},
 			{argument: "description", value: `"tool-v#"`},
 			{argument: "pip_requirements", value: `["kept", "package_#"]`, at: "pipRequirements"},
+			{argument: "env", value: `{ KEPT_TOO = "a", "NAME_#" = "b" }`, outside: `{"KEPT_TOO": "a", "THEIRS_#": "c"}`},
 			{argument: "secrets", value: `["KEPT", "KEY_#"]`, outside: `["KEPT", "THEIRS_#"]`},
 			{argument: "requires_approval", value: "# == 2", at: "requiresApproval"},
 			{argument: "timeout", value: "#0", at: "timeoutSeconds"},
@@ -67,6 +68,7 @@ func writeSkillFolders(w *world) {
 	for version := 1; version <= 2; version++ {
 		w.WriteFile(numbered("skill_#/SKILL.md", version), numbered("---\ndescription: skill-v#\n---\n", version))
 		w.WriteFile(numbered("skill_#/only_#.txt", version), "Text.")
+		w.WriteFile(numbered("skill_#/always.txt", version), "Text.")
 	}
 }
 
@@ -75,14 +77,14 @@ func appSkillSubject() subject {
 		address: "letta_app_skill.this", fixed: ofAppAgent + `name = "notes"`,
 		read: func(w *world) acctest.Document {
 			files := map[string]any{}
-			for _, name := range []string{"SKILL.md", "only_1.txt", "only_2.txt", "theirs.txt"} {
+			for _, name := range []string{"SKILL.md", "only_1.txt", "only_2.txt", "always.txt"} {
 				files[name] = w.app.Try("read_memory_file", `"agent_id": %q, "path": "skills/notes/%s"`, w.ID(appAgent), name).At("content").Value
 			}
 			return acctest.Document{T: w.T, Value: map[string]any{"files": files}}
 		},
 		facts: []fact{
 			{argument: "source_dir", value: `"skill_#"`, view: unseen},
-			{argument: "files", meddle: func(w *world, n int) { w.app.WriteFile(w.ID(appAgent), "skills/notes/theirs.txt", fmt.Sprint(n)) }},
+			{argument: "files", meddle: func(w *world, n int) { w.app.WriteFile(w.ID(appAgent), "skills/notes/always.txt", fmt.Sprint(n)) }},
 		},
 	}
 }
@@ -114,6 +116,7 @@ func appPermissionsSubject() subject {
 						return slices.DeleteFunc(rules, func(rule string) bool { return rule == "Bash" })
 					})
 				}},
+			{argument: "allow", value: `[[], ["Wake"], []][#]`, view: unseen},
 			{argument: "deny", value: `["rule_kept", "rule_#"]`,
 				view: func(settings acctest.Document) any {
 					return parsed(settings.T, encode(acctest.Matching("^rule_", rules(settings)))).Value

@@ -12,12 +12,14 @@ import (
 
 const appAgent, ofAppAgent = "letta_app_agent.this", "agent_id = letta_app_agent.this.id\n"
 
-var appReads = regexp.MustCompile(`(^|_)(list|retrieve|get|read|info|history|ref)($|_)`)
+var appReads = regexp.MustCompile(`(^|_)(list|retrieve|get|read|info|history|ref|sync|status)($|_)`)
 
 func newAppWorld(t *testing.T, server *devserver.AppServer) *world {
 	urls := encode([]string{"", server.Model.BaseURL("small", "large", "first"), server.Model.BaseURL("small", "large", "second")})
 	w := &world{Workspace: acctest.NewBareWorkspace(t), subjects: appSubjects(), props: "variable \"model_urls\" { type = list(string) }\n"}
 	w.app = w.PointAtAppServer(server)
+	// The second version lifts the denial.
+	w.Settings = "require_e2b = false"
 	writeSkillFolders(w)
 	w.Env = append(w.Env, "TF_VAR_model_urls="+urls)
 	proxy := w.ThroughSocketProxy(w.app)
@@ -29,7 +31,7 @@ func newAppWorld(t *testing.T, server *devserver.AppServer) *world {
 	}
 	// A tool and its gate are one file.
 	w.ungated = func() []string { return nil }
-	w.learn = func() { w.app.WriteFile(w.ID(appAgent), "system/human.md", acctest.MemoryText("learned-v2")) }
+	w.learn = func() { w.app.WriteFile(w.ID(appAgent), acctest.PromptPath("human"), acctest.MemoryText("learned-v2")) }
 	w.converse = func() func() []devserver.ModelRequest {
 		usual, other := w.app.DefaultConversation(w.ID(appAgent)), w.app.NewConversation(w.ID(appAgent))
 		return func() []devserver.ModelRequest {
@@ -50,7 +52,7 @@ func ofEachAppAgent(list func(app *acctest.AppAPI, agent string) []string) func(
 }
 
 func memoryFile(label string, f fact) subject {
-	path := "system/" + label + ".md"
+	path := acctest.PromptPath(label)
 	f.at, f.meddle = "content", func(w *world, n int) {
 		w.app.WriteFile(w.ID(appAgent), path, acctest.MemoryText(numbered("Theirs #.", n)))
 	}
@@ -93,7 +95,8 @@ func appSubjects() []subject {
 		{
 			address: appAgent, write: updateAgent,
 			read: func(w *world) acctest.Document {
-				return parsed(w.T, overlaid(w.app.Agent(w.ID(appAgent)), `"reflection_settings": `+encode(reflection(w, "get", "").Value)))
+				rules := w.app.Send("read_memory_file", `"agent_id": %q, "path": %q`, w.ID(appAgent), acctest.PromptPath("rules")).Text("content")
+				return parsed(w.T, overlaid(w.app.Agent(w.ID(appAgent)), `"memory": `+encode(rules)+`, "reflection_settings": `+encode(reflection(w, "get", "").Value)))
 			},
 			all: func(w *world) []string { return w.app.Send("agent_list", `"query": {}`).Texts("agents.name") },
 			facts: []fact{
@@ -110,6 +113,10 @@ func appSubjects() []subject {
 				{argument: "compaction_settings.clip_chars", value: "#000"},
 				{argument: "reflection_settings.step_count", value: "#000", meddle: reflecting(`"step_count": #`)},
 				{argument: "reflection_settings.merge_instructions", value: `"Merge #."`, meddle: reflecting(`"merge_instructions": "Theirs #."`)},
+				{argument: "memory", value: `{ rules = { value = "rules-v#" } }`, at: "memory",
+					meddle: func(w *world, n int) {
+						w.app.WriteFile(w.ID(appAgent), acctest.PromptPath("rules"), acctest.MemoryText(numbered("Theirs #.", n)))
+					}},
 				{argument: "tags", value: `["kept", "tag_#"]`},
 				{argument: "deletion_protection", value: "# == 1", view: unseen},
 			},

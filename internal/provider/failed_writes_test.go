@@ -203,7 +203,7 @@ const maxAttempts = 3
 
 // failOneWriteOfEachPhase gives the faults that never fired, and takes their writes out of the reference.
 func failOneWriteOfEachPhase(t *testing.T, w *world, reference run, seed, step int) (missed []string) {
-	w.Settings = "max_retries = 0"
+	w.Settings += "\nmax_retries = 0"
 	tried := ""
 	w.live(func(p phase) {
 		writes, possible := reference.writes[p], failures

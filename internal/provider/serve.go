@@ -27,6 +27,6 @@ func Serve(address, version string, options ...tf6server.ServeOpt) error {
 	return tf6server.Serve(address, func() tfprotov6.ProviderServer {
 		provider := NewInProcess(version)
 		server, _ := provider.Server.(frameworkServer)
-		return releasingServer{&onceWarningServer{frameworkServer: versionCheckingServer{server, provider}}}
+		return releasingServer{&onceWarningServer{frameworkServer: versionCheckingServer{untestedWarningServer{server, provider}, provider}}}
 	}, options...)
 }

@@ -1,3 +1,12 @@
+locals {
+  # A V1 label can have any character, and a file's name cannot. The digest keeps labels such as "a/b" and "a-b" apart.
+  labels = {
+    for label in ["human", "open orders", "persona"] : label => (
+      can(regex("^[a-z0-9_-]+$", label)) ? label : "${replace(label, "/[^\\w-]+/", "-")}_${substr(sha256(label), 0, 8)}"
+    )
+  }
+}
+
 resource "letta_app_permissions" "server" {
   deny_host_tools = true
 }
@@ -5,7 +14,10 @@ resource "letta_app_permissions" "server" {
 resource "letta_app_agent" "support" {
   name   = "support"
   model  = "openai/gpt-4o-mini"
-  system = "You answer questions about orders. Keep what you learn in your memory's system folder."
+  system = "You answer questions about orders."
+
+  # With no text here, each label is left as the agent keeps it.
+  memory = { for name in local.labels : name => {} }
 
   reflection_settings = { trigger = "off" }
   depends_on          = [letta_app_permissions.server]
@@ -15,23 +27,4 @@ resource "letta_app_agent" "support" {
 resource "letta_app_tool" "lookup_order" {
   agent_id    = letta_app_agent.support.id
   source_code = file("${path.module}/lookup_order.py")
-}
-
-locals {
-  # A label can have any character, and a path cannot. The digest keeps labels such as "a/b" and "a-b" apart.
-  paths = {
-    for label in ["human", "open orders", "persona"] : label => (
-      can(regex("^[a-z0-9_-]+$", label))
-      ? "system/${label}.md"
-      : "system/${replace(label, "/[^\\w-]+/", "-")}.${substr(sha256(label), 0, 8)}.md"
-    )
-  }
-}
-
-# With no text here, the files are left as the agent keeps them.
-resource "letta_app_memory_file" "block" {
-  for_each = local.paths
-
-  agent_id = letta_app_agent.support.id
-  path     = each.value
 }

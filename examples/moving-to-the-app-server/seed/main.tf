@@ -1,5 +1,15 @@
 data "letta_agent" "old" {
-  name = "support"
+  name         = "support"
+  include_text = true
+}
+
+locals {
+  # A V1 label can have any character, and a file's name cannot. The digest keeps labels such as "a/b" and "a-b" apart.
+  labels = {
+    for label in keys(data.letta_agent.old.blocks) : label => (
+      can(regex("^[a-z0-9_-]+$", label)) ? label : "${replace(label, "/[^\\w-]+/", "-")}_${substr(sha256(label), 0, 8)}"
+    )
+  }
 }
 
 resource "letta_app_permissions" "server" {
@@ -9,7 +19,15 @@ resource "letta_app_permissions" "server" {
 resource "letta_app_agent" "support" {
   name   = "support"
   model  = "openai/gpt-4o-mini"
-  system = "You answer questions about orders. Keep what you learn in your memory's system folder."
+  system = "You answer questions about orders."
+
+  # From here on, the new agent owns each text.
+  memory = {
+    for label, name in local.labels : name => {
+      initial_value = data.letta_agent.old.blocks[label].value
+      description   = data.letta_agent.old.blocks[label].description
+    }
+  }
 
   reflection_settings = { trigger = "off" }
   depends_on          = [letta_app_permissions.server]
@@ -19,35 +37,4 @@ resource "letta_app_agent" "support" {
 resource "letta_app_tool" "lookup_order" {
   agent_id    = letta_app_agent.support.id
   source_code = file("${path.module}/lookup_order.py")
-}
-
-locals {
-  # A label can have any character, and a path cannot. The digest keeps labels such as "a/b" and "a-b" apart.
-  paths = {
-    for label in keys(data.letta_agent.old.blocks) : label => (
-      can(regex("^[a-z0-9_-]+$", label))
-      ? "system/${label}.md"
-      : "system/${replace(label, "/[^\\w-]+/", "-")}.${substr(sha256(label), 0, 8)}.md"
-    )
-  }
-}
-
-# One file for each block. From here on, the new agent owns the text.
-resource "letta_app_memory_file" "block" {
-  for_each = data.letta_agent.old.blocks
-
-  agent_id = letta_app_agent.support.id
-  path     = local.paths[each.key]
-
-  initial_content = join("\n", [
-    "---",
-    "description: ${coalesce(trimspace(replace(each.value.description, "/\\s+/", " ")), each.key)}",
-    "---",
-    each.value.value,
-  ])
-
-  lifecycle {
-    # The old agent may go on learning. That is no reason to plan a change here.
-    ignore_changes = [initial_content]
-  }
 }

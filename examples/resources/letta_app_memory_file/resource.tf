@@ -3,27 +3,16 @@ resource "letta_app_agent" "support" {
   model = "openai/gpt-4o-mini"
 }
 
-# The configuration owns this text, and apply undoes any edit.
-resource "letta_app_memory_file" "policy" {
+# The agent reads this file when it needs to. The configuration owns the text, and apply undoes any edit.
+resource "letta_app_memory_file" "prices" {
   agent_id = letta_app_agent.support.id
-  path     = "system/policy.md"
+  path     = "reference/prices.md"
   content  = <<-EOT
     ---
-    description: The rules for refunds
+    name: Prices
+    description: What shipping and returns cost
     ---
-    Refund orders under 50 euros without asking.
-  EOT
-}
-
-# The agent owns this text. It is written once, and protected from deletion.
-resource "letta_app_memory_file" "customers" {
-  agent_id        = letta_app_agent.support.id
-  path            = "system/customers.md"
-  initial_content = <<-EOT
-    ---
-    description: What I have learned about customers
-    ---
-    Nothing yet.
+    Shipping costs 5 euros. Returns are free.
   EOT
 }
 

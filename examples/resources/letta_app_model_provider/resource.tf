@@ -4,9 +4,8 @@ variable "anthropic_api_key" {
 }
 
 resource "letta_app_model_provider" "anthropic" {
-  type               = "anthropic"
-  api_key_wo         = var.anthropic_api_key
-  api_key_wo_version = 1 # Raise it with each new key.
+  type       = "anthropic"
+  api_key_wo = var.anthropic_api_key
 }
 
 # The reference makes Terraform connect the provider before it creates the agent.

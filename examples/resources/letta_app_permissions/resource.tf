@@ -1,6 +1,7 @@
 resource "letta_app_permissions" "server" {
   deny_host_tools = true
-  deny            = ["AskUserQuestion"]
+  allow           = ["Wake"]  # lets an agent schedule its own turns
+  deny            = ["Skill"] # a harmless tool that these agents do not need
 }
 
 resource "letta_app_agent" "support" {

@@ -18,5 +18,6 @@ resource "letta_app_tool" "lookup_order" {
   agent_id         = letta_app_agent.support.id
   source_code      = file("${path.module}/lookup_order.py")
   pip_requirements = ["httpx==0.28.1"]
+  env              = { REGION = "eu" }
   secrets          = [letta_app_secret.shop.key]
 }

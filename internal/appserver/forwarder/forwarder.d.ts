@@ -8,6 +8,7 @@ declare const tool: {
   source: string;
   takesAgentId: boolean;
   pipRequirements: string[];
+  env: Record<string, string>;
   secrets: string[];
   requiresApproval: boolean;
   template: string;
@@ -28,6 +29,7 @@ interface Letta {
       run(call: Call): Promise<Outcome>;
     }): void;
   };
+  events: { on(name: "tool_end", handler: () => void): void };
   commands: {
     register(command: { id: string; description: string; run(): { type: "output"; output: string } }): void;
   };
@@ -45,16 +47,8 @@ interface Outcome {
   content: string;
 }
 
-interface Sandbox {
-  sandboxID: string;
-  domain?: string | null;
-  envdAccessToken?: string | null;
-  trafficAccessToken?: string | null;
-}
-
 declare const process: { env: Record<string, string | undefined> };
 
 declare const Buffer: {
   from(text: string, encoding?: "base64"): { toString(encoding?: "base64"): string };
-  concat(chunks: Uint8Array[]): { toString(): string };
 };

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import json
 import os
+import re
 import subprocess
 import sys
 import traceback
@@ -19,9 +20,10 @@ def install(requirements: list[str]) -> None:
 
 
 async def run(job: dict[str, Any]) -> str:
+    os.environ.update(job["env"])
     if job["requirements"]:
         install(job["requirements"])
-    # Only now, so that no package's setup script sees them.
+    # The secrets come only now, so that no package's setup script sees them.
     os.environ.update(job["secrets"])
     # Letta's V1 server defines these for every tool.
     names: dict[str, Any] = {"client": None, "agent_id": job["agent_id"]}
@@ -39,16 +41,23 @@ async def run(job: dict[str, Any]) -> str:
 def explain(error: BaseException) -> str:
     """Gives a traceback from the first line that is not the runner's or the wrapper's."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename in (run.__code__.co_filename, "<wrapper>"):
+    while frames and frames.tb_frame.f_code.co_filename in (run.__code__.co_filename, "<wrapper>", "<string>"):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
 
 
+def spellings(character: str) -> str:
+    """Gives a pattern for a character as it is, as JSON or Python quotes it, and as a URL encodes it once or twice."""
+    quoted = {character, json.dumps(character)[1:-1], ascii(character)[1:-1], *{"'": ["\\'"], "/": ["\\/"], " ": ["+"]}.get(character, [])}
+    encoded = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
+    return "(?:" + "|".join([f"(?i:{encoded})", *map(re.escape, sorted(quoted, key=len, reverse=True))]) + ")"
+
+
 def masked(text: str, secrets: dict[str, str]) -> str:
-    """The server masks a secret only as it is, and not as JSON or Python quotes it."""
-    for name, value in secrets.items():
-        for quoted in {json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1], repr(value)[1:-1]} - {value}:
-            text = text.replace(quoted, f"{name}=<REDACTED>")
+    """The server masks a secret only as it is. The longest goes first, since it may hold another."""
+    for name, value in sorted(secrets.items(), key=lambda secret: -len(secret[1])):
+        if value:
+            text = re.sub("".join(map(spellings, value)), f"{name}=<REDACTED>", text)
     return text
 
 

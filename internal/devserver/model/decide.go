@@ -31,6 +31,10 @@ func decide(r Request) (reply, error) {
 	if at := callOrder.FindStringSubmatchIndex(order); at != nil {
 		forever, name, rest := strings.HasSuffix(order[at[2]:at[3]], "calling"), order[at[4]:at[5]], order[at[1]:]
 		tool, offered := r.tool(name)
+		// A real model can name a tool that it was never offered.
+		if strings.Contains(order, "offered or not") {
+			tool.Name, offered = name, true
+		}
 		if offered && (forever || !called(since, name)) {
 			args, err := readArguments(rest)
 			return call(tool, args, true), err

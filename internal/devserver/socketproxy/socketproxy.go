@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/coder/websocket"
@@ -31,8 +32,14 @@ const (
 	Hollow
 )
 
-// Connection stands among the requests for each WebSocket that was opened.
-const Connection = "(connection)"
+const (
+	// Connection stands among the requests for each WebSocket that was opened.
+	Connection = "(connection)"
+	// These three tell the commands of execute_command apart. The server answers a mod's command in an event, so Refuse and Hollow do not suit it.
+	Commit    = "commit"
+	Reload    = "reload"
+	ModStatus = "mod_status"
+)
 
 // Proxy is an http.Handler.
 type Proxy struct {
@@ -46,6 +53,29 @@ type Proxy struct {
 type envelope struct {
 	Type      string `json:"type"`
 	RequestID string `json:"request_id"`
+	CommandID string `json:"command_id"`
+	Args      string `json:"args"`
+	Delta     struct {
+		Type  string `json:"message_type"`
+		Input string `json:"input"`
+	} `json:"delta"`
+}
+
+func (e envelope) name() string {
+	switch {
+	case e.CommandID == "":
+		return e.Type
+	case e.CommandID == Reload:
+		return Reload
+	case strings.Contains(e.Args, `"job":true`):
+		return Commit
+	}
+	return ModStatus
+}
+
+// answers reports whether a message is the reply to a request, or the end of its command.
+func (e envelope) answers(requestID string) bool {
+	return e.RequestID == requestID || (e.Delta.Type == "slash_command_end" && strings.Contains(e.Delta.Input, requestID))
 }
 
 func (e envelope) reply(fields string) []byte {
@@ -121,14 +151,16 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	go func() {
 		defer cut()
 		relay(ctx, server, client, func(head envelope) Fault {
-			if _, isLost := lost.Load(head.RequestID); isLost {
-				return Cut
+			for requestID := range lost.Range {
+				if head.answers(fmt.Sprint(requestID)) {
+					return Cut
+				}
 			}
 			return None
 		})
 	}()
 	relay(ctx, client, server, func(head envelope) Fault {
-		fault := p.record(head.Type)
+		fault := p.record(head.name())
 		if fault == LoseReply {
 			lost.Store(head.RequestID, true)
 		}

@@ -1,9 +1,11 @@
 package app_test
 
 import (
+	"slices"
 	"testing"
 
 	"terraform-provider-letta/internal/acctest"
+	"terraform-provider-letta/internal/api"
 )
 
 func TestAccAppAgentDataSource(t *testing.T) {
@@ -11,7 +13,7 @@ func TestAccAppAgentDataSource(t *testing.T) {
 	ws := acctest.NewBareWorkspace(t)
 	ws.UseAppServer()
 	ws.WriteFile("refunds/SKILL.md", skillText("Refunds."))
-	config := acctest.AppAgentConfig("agent", `system = "Be brief."`, `tags = ["a"]`) + acctest.AppSecretConfig("TOKEN", `value_wo = "hush"`) +
+	config := acctest.AppAgentConfig("agent", `system = "Be brief."`, `tags = ["a"]`) + acctest.AppSecretConfig("TOKEN", `value_wo = "hush-hush"`) +
 		acctest.AppToolConfig("tool", acctest.PythonReturning("lookup", "1")) + skillConfig("refunds") + acctest.AppFileConfig("notes", "notes.txt", `content = "x"`) + `
 resource "letta_app_agent" "twin" {
   count = 2
@@ -25,7 +27,10 @@ resource "letta_app_agent" "twin" {
 data "letta_app_agent" "named" { name = "agent_UNIQ" }
 data "letta_app_agent" "twin" { id = letta_app_agent.twin[0].id }`)
 	ws.Resource("data.letta_app_agent.named").Is("id", `"`+ws.ID("letta_app_agent.agent")+`"`).Is("system", `"Be brief."`).Is("context_window_limit", "128000").
-		Holds("tags", "a").Holds("tools", "lookup").Holds("skills", "refunds").Holds("memory_files", "notes.txt").Holds("secret_keys", "TOKEN")
+		Holds("tags", "a").Holds("tools", "lookup").Holds("skills", "refunds").Holds("secret_keys", "TOKEN")
+	if files := ws.Resource("data.letta_app_agent.named").Texts("memory_files"); !slices.Equal(api.Without(files, []string{"MEMORY.md"}), []string{"notes.txt"}) {
+		t.Fatalf("the memory files are %v", files)
+	}
 	ws.Resource("data.letta_app_agent.twin").Is("name", `"twin_UNIQ"`).Holds("tools")
 
 	ws.PlanFails(config+`

@@ -3,15 +3,18 @@ package app
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/float64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
 )
@@ -26,8 +29,11 @@ type agentModel struct {
 	ContextWindowLimit types.Int64  `tfsdk:"context_window_limit"`
 	CompactionSettings types.Object `tfsdk:"compaction_settings"`
 	ReflectionSettings types.Object `tfsdk:"reflection_settings"`
+	Memory             types.Map    `tfsdk:"memory"`
 	Tags               types.Set    `tfsdk:"tags"`
 	DeletionProtection types.Bool   `tfsdk:"deletion_protection"`
+	RecompilePending   types.Bool   `tfsdk:"recompile_pending"`
+	SandboxMismatch    types.Bool   `tfsdk:"sandbox_mismatch"`
 }
 
 type settingsModel struct {
@@ -41,9 +47,10 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 	tags.MarkdownDescription += " The server's own, `git-memory-enabled` and `origin:letta-code`, are kept and not shown."
 	tags.Validators = []validator.Set{setvalidator.ValueStringsAre(kit.CheckText("Reserved tag", checkTag))}
 	resp.Schema = schema.Schema{
+		Version: 1,
 		MarkdownDescription: "An agent on an App Server. Everything changes in place, and reaches open conversations too. " +
-			"Its memory, skills and Python tools are `letta_app_memory_file`, `letta_app_skill` and `letta_app_tool` resources. " +
-			"It also has Letta Code's own tools, which run **on the server's host** unless `letta_app_permissions` denies them. " +
+			"Its Python tools, skills and further files are `letta_app_tool`, `letta_app_skill` and `letta_app_memory_file` resources. " +
+			"Letta Code's own tools run on the server's host, so an agent is refused until `letta_app_permissions` denies them, or `require_e2b` is false. " +
 			"A destroy removes its schedules and secrets; the server keeps its memory and the transcripts of its turns on disk. " + Support,
 		Attributes: map[string]schema.Attribute{
 			"id":          kit.IDAttribute("The agent's ID."),
@@ -59,7 +66,7 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 			"model_settings": settingsAttribute(),
 			"context_window_limit": schema.Int64Attribute{
-				MarkdownDescription: "How many tokens of context the agent uses. The prompt must fit in it, and Letta Code's own tools take 16,000 to 21,000, " +
+				MarkdownDescription: "How many tokens of context the agent uses. The prompt must fit in it, and Letta Code's own tools can take 16,000 to 21,000, " +
 					"so less than about 26,000 is refused (21,000 for `openai/` models). " +
 					"Exactly 128000 is refused for a model with a larger window, because the server takes it as unset. Defaults to the model's window.",
 				Optional:   true,
@@ -67,8 +74,12 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 			"compaction_settings": compactionAttribute(),
 			"reflection_settings": reflectionAttribute(),
+			"memory":              memoryAttribute(),
 			"tags":                tags,
 			"deletion_protection": agentProtection.Attribute(),
+			"recompile_pending":   kit.RecompilePendingAttribute(),
+			"sandbox_mismatch": kit.FaultAttribute("True when the provider requires E2B, and the server does not deny the host's tools. " +
+				"The plan then shows a change, and apply refuses it unless a `letta_app_permissions` brings the denial."),
 		},
 	}
 }
@@ -129,12 +140,30 @@ func (m agentModel) toAPI() appserver.AgentSpec {
 	}
 }
 
+// changeFrom gives the warnings of the memory's guards to diags.
+func (m agentModel) changeFrom(prior agentModel, diags *diag.Diagnostics) api.Change[appserver.AgentSpec] {
+	change := api.Change[appserver.AgentSpec]{From: prior.toAPI(), To: m.toAPI()}
+	change.To.Memory = memoryOf(m.Memory).changesFrom(memoryOf(prior.Memory), prior.DeletionProtection.ValueBool(), diags)
+	if change.To.Memory == nil && prior.RecompilePending.ValueBool() {
+		change.To.Memory = []appserver.BlockChange{}
+	}
+	return change
+}
+
+// writes reports whether an update sends the server anything.
+func (m agentModel) writes(prior agentModel) bool {
+	change := m.changeFrom(prior, new(diag.Diagnostics))
+	return len(change.To.Memory) > 0 || !kit.Known(m.Memory) || !reflect.DeepEqual(m.toAPI(), prior.toAPI())
+}
+
 // agentReading is an agent, with what it would have if nothing were set.
 type agentReading struct {
 	*appserver.Agent
 	defaults appserver.ModelSettings
 	// The two are read only when they are needed.
 	reflection, inherited appserver.Reflection
+	memory                types.Map
+	awaitsRefresh         bool
 }
 
 // isImport is true of a state that holds only an ID.
@@ -167,6 +196,10 @@ func (m agentModel) fromAPI(agent agentReading) agentModel {
 		CompactionSettings: compaction,
 		ReflectionSettings: reflection,
 		Tags:               kit.StringSet(agent.Tags),
+		Memory:             agent.memory,
 		DeletionProtection: kit.ProtectedUnlessSet(m.DeletionProtection),
+		// An entry that has left the state can no longer tell of its recompile.
+		RecompilePending: types.BoolValue(agent.awaitsRefresh || m.RecompilePending.ValueBool()),
+		SandboxMismatch:  types.BoolValue(false),
 	}
 }

@@ -1,9 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -23,42 +23,13 @@ func newAgentResource() resource.Resource {
 	return &agentResource{newBaseResource("app_agent", "id")}
 }
 
-func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if !agentProtection.Plan(ctx, req, resp) {
-		return
-	}
-	_, plan, state := kit.ModelsOf[agentModel](ctx, req, &resp.Diagnostics)
-	if resp.Diagnostics.HasError() {
-		return
-	}
-	resp.Diagnostics.Append(r.hostToolsWarning(ctx))
-	unchanged := plan.Model.Equal(state.Model) && plan.ModelSettings.Equal(state.ModelSettings) &&
-		plan.ContextWindowLimit.Equal(state.ContextWindowLimit) && plan.System.Equal(state.System)
-	if unchanged || !kit.Known(plan.Model) {
-		return
-	}
-	spec := plan.toAPI()
-	if !kit.Known(plan.ModelSettings, plan.ContextWindowLimit) {
-		spec.Settings = appserver.ModelSettings{ContextWindow: new(int64(math.MaxInt64))}
-	}
-	err := r.app.CheckAgent(ctx, spec)
-	// Read has warned of that, and apply does not refuse it.
-	if plan.Model.Equal(state.Model) && errors.As(err, new(*api.UnknownHandleError)) {
-		return
-	}
-	if errors.As(err, new(*appserver.WindowError)) {
-		resp.Diagnostics.AddAttributeError(path.Root("context_window_limit"), windowSummary, kit.Paragraphs(kit.Sentence(err.Error()), windowAdvice))
-		return
-	}
-	resp.Diagnostics.Append(report.HandleAtPlan(path.Root("model"), spec.Model, err))
-}
-
 func (r *agentResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan agentModel
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)
+	if resp.Diagnostics.Append(r.requireDenial(ctx)); resp.Diagnostics.HasError() {
 		return
 	}
-	agent, err := r.app.CreateAgent(ctx, plan.toAPI())
+	agent, err := r.app.CreateAgent(ctx, plan.changeFrom(agentModel{}, new(diag.Diagnostics)).To)
 	if report.CreateFailed(ctx, resp, plan, "create agent", plan.Name.ValueString(), err) {
 		return
 	}
@@ -76,6 +47,11 @@ func (r *agentResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		return
 	}
 	model, err := state.read(ctx, r.app, agent, &resp.Diagnostics)
+	if err == nil {
+		var exposed bool
+		exposed, err = r.lacksDenial(ctx)
+		model.SandboxMismatch = types.BoolValue(exposed)
+	}
 	if resp.Diagnostics.Append(report.APIError("read agent", agent.Name, err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, model, &resp.State, resp.Identity)...)
 	}
@@ -90,7 +66,9 @@ func (m agentModel) read(ctx context.Context, c *appserver.Client, agent *appser
 			kit.UnknownHandle(unknown)+"\n\nThe agent cannot answer until the model's provider is back, or its model is changed.")
 	}
 	reading := agentReading{Agent: agent, defaults: model.Defaults}
-	if err == nil && (m.isImport() || !m.ReflectionSettings.IsNull()) {
+	var memoryErr error
+	reading.memory, reading.awaitsRefresh, memoryErr = m.readMemory(ctx, c)
+	if err = cmp.Or(err, memoryErr); err == nil && (m.isImport() || !m.ReflectionSettings.IsNull()) {
 		reading.reflection, err = c.Reflection(ctx, agent.ID)
 	}
 	if err == nil && m.isImport() {
@@ -105,9 +83,17 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
-	_, err := r.app.UpdateAgent(ctx, plan.ID.ValueString(), api.Change[appserver.AgentSpec]{From: state.toAPI(), To: plan.toAPI()})
+	// An agent without the denial can still lose its protection, or it could never be destroyed.
+	if plan.writes(state) || plan.DeletionProtection.Equal(state.DeletionProtection) {
+		if resp.Diagnostics.Append(r.requireDenial(ctx)); resp.Diagnostics.HasError() {
+			return
+		}
+	}
+	// The plan has given the guards' warnings.
+	_, err := r.app.UpdateAgent(ctx, plan.ID.ValueString(), plan.changeFrom(state, new(diag.Diagnostics)))
 	if resp.Diagnostics.Append(report.APIError("update agent", plan.Name.ValueString(), err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
+		resp.Diagnostics.Append(r.checkWindow(ctx, plan.ID, "With this memory"))
 	}
 }
 

@@ -58,6 +58,8 @@ func TestAccAppAgentLifecycle(t *testing.T) {
 	ws.Resource("letta_app_agent.agent").Is("deletion_protection", "true").Is("model_settings", "null")
 
 	app.Send("agent_delete", `"agent_id": %q`, id)
+	ws.PlanFails(acctest.AppAgentConfig("agent")).Has("A protected agent is missing")
+	ws.Expect(0, "state", "rm", "letta_app_agent.agent")
 	ws.Apply(acctest.AppAgentConfig("agent")).Has("1 added")
 	id = ws.ID("letta_app_agent.agent")
 	app.Send("secret_apply", `"agent_id": %q, "set": {"BY_HAND": "x"}, "unset": []`, id)
@@ -109,34 +111,39 @@ func TestAccAppMistakesSurfaceAtPlan(t *testing.T) {
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
 	ws.PlanFails(acctest.AppAgentConfig("agent")+acctest.AppAgentConfig("tagged", `tags = ["git-memory-enabled"]`)+
-		acctest.AppFileConfig("a", "../a.md", `content = "x"`)+acctest.AppFileConfig("b", "system/b.md", `content = "No frontmatter."`)+
-		acctest.AppFileConfig("c", "system/c.md", `initial_content = "---\ndescription: x\ntitle: y\n---\n"`)+acctest.AppFileConfig("d", "skills/d.md", `content = "x"`)+
+		acctest.AppFileConfig("a", "../a.md", `content = "x"`)+
+		acctest.AppAgentConfig("large", `memory = { a = { value = format("%20000s", "") }, A = {}, "a/b" = {} }`)+acctest.AppFileConfig("d", "skills/d.md", `content = "x"`)+
 		acctest.AppFileConfig("e", "e.md", `content = "x"`, `initial_content = "x"`)+
 		acctest.AppToolConfig("builtin", acctest.PythonReturning("Bash", "1"))+acctest.AppToolConfig("broken", "def broken(:")+
 		acctest.AppToolConfig("stateful", "def stateful(agent_state):\n    \"\"\"Reads.\"\"\"\n", `secrets = ["lower"]`)+
-		"resource \"letta_app_permissions\" \"server\" { deny = [\"bash\"] }\n"+
+		"resource \"letta_app_permissions\" \"server\" { deny = [\"bash\", \"Bash(touch *)\"] }\n"+
 		acctest.AppScheduleConfig(`prompt = "x"`, `cron = "0 9 * * MON"`, `timezone = "Mars/Olympus"`)+acctest.AppSecretConfig("token", `value_wo = "x"`)+
 		`resource "letta_app_secret" "v1" {
 		   agent_id = "agent-00000000-0000-4000-8000-000000000000"
 		   key      = "A"
 		 }`).
-		Has("Reserved tag", "plain relative path", "must start with frontmatter", `has the key "title"`, `"skills/d/SKILL.md"`, "cannot be specified when",
+		Has("Reserved tag", "plain relative path", "the server's limit is 20000", "Two entries take one file", "Invalid label", `"skills/d/SKILL.md"`, "cannot be specified when",
 			`"MON" is not valid as the day of the week`, "Unknown time zone", `would store "token" as "TOKEN"`, `"agent-local-" and a UUID`,
-			`"Bash" is one of Letta Code's own tools`, "letta_app_tool.broken", "The App Server has no agent_state", `"lower" as "LOWER"`, `Write "Bash"`)
+			`"Bash" is one of Letta Code's own tools`, "letta_app_tool.broken", "The App Server has no agent_state", `"lower" as "LOWER"`, `Write "Bash"`, `Write "Bash(touch:*)"`)
 
-	ws.PlanFails(acctest.AppAgentConfig("agent")+acctest.AppFileConfig("empty", "empty.md")+acctest.AppSecretConfig("EMPTY")+
+	ws.PlanFails(acctest.AppAgentConfig("agent")+acctest.AppFileConfig("empty", "empty.txt")+acctest.AppSecretConfig("RETRIES", `value_wo = "3"`)+
+		acctest.AppFileConfig("b", acctest.PromptPath("b"), `content = "No frontmatter."`)+acctest.AppSecretConfig("EMPTY")+
 		acctest.AppAgentConfig("a", `model_settings = { reasoning_effort = "high" }`)+
 		acctest.AppAgentConfig("b", `model = "openai/o4-mini"`, `model_settings = { reasoning_effort = "max" }`)+
 		acctest.AppAgentConfig("c", `model = "openai/o4-mini"`, `model_settings = { temperature = 1 }`)+
 		acctest.AppAgentConfig("d", `model = "openai/o4-mini"`, "context_window_limit = 128000")+
-		acctest.AppAgentConfig("e", "context_window_limit = 20000")+skillConfig("absent")+`
+		acctest.AppAgentConfig("e", "context_window_limit = 2000")+skillConfig("absent")+`
 		resource "letta_app_model_provider" "a" { type = "antropic" }
 		resource "letta_app_model_provider" "b" { type = "anthropic" }
 		resource "letta_app_model_provider" "c" { type = "openai-compatible" }`).
-		Has("Missing text", "A new secret needs value_wo", "does not send reasoning_effort", "takes one of these: low, medium, high", "no temperature while it reasons",
+		Has("Missing text", "The secret is too short", "must start with frontmatter", "A new secret needs value_wo", "does not send reasoning_effort", "takes one of these: low, medium, high", "no temperature while it reasons",
 			"The context window is too small", "Invalid skill folder", "such as 127999", "The nearest are: anthropic", `"anthropic" needs api_key_wo`, `"openai-compatible" needs base_url`)
 
-	ws.ApplyFails(acctest.AppAgentConfig("agent", `model = "openai/gpt-4o-mimi"`)).Has("Warning: Unknown model", "Error: Unknown model", "The nearest are: openai/gpt-4o-mini")
+	ws.PlanFails(acctest.AppAgentConfig("agent", `model = "openai/gpt-4o-mimi"`)).Has("Error: Unknown model", "The nearest are: openai/gpt-4o-mini")
+	ws.WriteFile("first/SKILL.md", "---\nname: refunds\n---\n")
+	ws.WriteFile("refunds/SKILL.md", "")
+	ws.PlanFails(acctest.AppAgentConfig("agent") + skillConfig("first") + acctest.AppChildConfig("skill", "second", `source_dir = "refunds"`)).
+		Has(`Two skills have the name "refunds"`)
 	if made := app.AgentsNamed("UNIQ"); len(made) > 0 {
 		t.Fatalf("a refused apply made %v", made)
 	}

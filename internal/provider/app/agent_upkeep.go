@@ -39,9 +39,10 @@ func compactionAttribute() schema.SingleNestedAttribute {
 		Optional: true,
 		Attributes: map[string]schema.Attribute{
 			"mode": schema.StringAttribute{
-				MarkdownDescription: "`sliding_window` summarizes the oldest messages, and `all` every one. Defaults to `sliding_window`.",
-				Optional:            true,
-				Validators:          []validator.String{stringvalidator.OneOf("sliding_window", "all")},
+				MarkdownDescription: "`sliding_window` summarizes the oldest messages, and `all` every one. With `self_compact_` before either, " +
+					"the agent writes the summary itself, which Letta Code " + appserver.OldestVersion + " cannot do. Defaults to `sliding_window`.",
+				Optional:   true,
+				Validators: []validator.String{stringvalidator.OneOf("sliding_window", "all", "self_compact_sliding_window", "self_compact_all")},
 			},
 			"prompt": schema.StringAttribute{
 				MarkdownDescription: "The instructions for the summary. Defaults to Letta Code's own.",

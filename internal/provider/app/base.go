@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,14 +19,23 @@ type Data struct {
 	sandbox kit.SandboxRequirement
 
 	// willDenyHost is nil until permissions have been planned.
-	willDenyHost atomic.Pointer[bool]
-	// owners holds the type of resource that manages a part of an agent's memory, by memoryPart.
-	owners sync.Map
+	willDenyHost       atomic.Pointer[bool]
+	permissionsApplied atomic.Bool
+	// planDeadline ends all waits for another resource's plan, so that they do not add up.
+	planDeadline func() time.Time
+	// modelsMayChange is set once a change of a model provider has been planned.
+	modelsMayChange atomic.Bool
+	// newAgents counts the creates that have been planned, and destroyedAgents has the IDs of the destroys.
+	newAgents       atomic.Int64
+	destroyedAgents sync.Map
+	// owners holds the resource that manages each part of an agent's memory.
+	owners         sync.Map
+	versionChecked atomic.Bool
 }
 
 // NewData is for the provider's Configure.
 func NewData(c *appserver.Client, sandbox kit.SandboxRequirement) *Data {
-	return &Data{app: c, sandbox: sandbox}
+	return &Data{app: c, sandbox: sandbox, planDeadline: sync.OnceValue(func() time.Time { return time.Now().Add(planPatience) })}
 }
 
 type baseResource struct {

@@ -12,13 +12,16 @@ import (
 	"terraform-provider-letta/internal/provider/kit"
 )
 
-const Support = "Only the `local` backend is supported. The provider is tested with Letta Code " + appserver.TestedVersion +
-	", and refuses older versions."
+const Support = "Only the `local` backend is supported. The provider is tested with Letta Code " + appserver.TestedVersion + " and " +
+	appserver.OldestVersion + ", and refuses older versions."
 
 const (
 	windowSummary = "The context window is too small"
 	windowAdvice  = "Each turn would fail, or throw the conversation away. Raise or remove context_window_limit, choose a model with a larger window, " +
-		"or shorten the system prompt and the files under system/."
+		"or shorten the system prompt and the memory."
+
+	layoutSummary = "The path does not suit the agent's memory layout"
+	layoutAdvice  = "Put the text in the memory argument of the letta_app_agent, which works in both layouts."
 )
 
 // report words the errors of an App Server.
@@ -49,6 +52,15 @@ func explain(err error) (summary, nextStep string) {
 			"A later version works as long as it keeps the protocol."
 	case errors.As(err, new(*appserver.WindowError)):
 		return windowSummary, windowAdvice
+	case errors.As(err, new(*appserver.LayoutError)):
+		return layoutSummary, layoutAdvice
+	case errors.Is(err, appserver.ErrModNotLoaded):
+		return "The App Server does not load the provider's mod", "The provider writes memory through " + appserver.ServerModPath + " in the server's settings folder. " +
+			"Start the server with mods turned on, and read mods/diagnostics/latest.json in that folder."
+	case errors.Is(err, appserver.ErrHooksDisabled):
+		return "The App Server's hooks are turned off", "Remove that setting, restart the server, and apply again."
+	case errors.Is(err, appserver.ErrNoKeepAlive):
+		return "The schedule would not run", "Start the server with a port in --listen, and with --ws-token-file or --ws-shared-secret-file."
 	case errors.As(err, new(*appserver.ModError)):
 		return "The mod does not load", "Correct the file. Any version from before is back in its place."
 	case errors.As(err, new(*appserver.UnknownConversationError)):
@@ -61,6 +73,20 @@ func explain(err error) (summary, nextStep string) {
 			"Subscriptions and Amazon Bedrock are connected with /connect in Letta Code."
 	}
 	return "", ""
+}
+
+// UntestedWarning is nil after its first call.
+func (d *Data) UntestedWarning(ctx context.Context) diag.Diagnostic {
+	if d.versionChecked.Swap(true) {
+		return nil
+	}
+	// The caller's own request reports a server that does not answer.
+	info, _ := d.app.Info(ctx)
+	if !info.NewerThanTested() {
+		return nil
+	}
+	return diag.NewWarningDiagnostic("The App Server is newer than the provider", fmt.Sprintf("The server runs Letta Code %s, and this provider was "+
+		"tested up to %s. Tools that are new to it stay denied. If something fails, upgrade the provider, or run the tested version.", info.Version, appserver.TestedVersion))
 }
 
 // lossWarning says, in the plan of a destroy, which agents lose something that belongs to the whole server.

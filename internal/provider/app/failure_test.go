@@ -58,16 +58,16 @@ func TestAccAppResourcesSurviveARestart(t *testing.T) {
 	ws.PlanIsEmpty().Lacks("Warning: The")
 
 	expectResult(t, app.Call(agent, "version", ""), "Tool 1.")
-	expectResult(t, app.Call(agent, "Bash", `{"command": "true", "description": "x"}`), "denied")
+	expectResult(t, app.Call(agent, "Bash", `{"command": "true", "description": "x"}, offered or not`), "denied")
 
 	ws.Apply(config(2)).Has("0 added, 8 changed, 0 destroyed")
 	if r := open.NextRequest(); r.APIKey != devserver.ModelKey+"-2" || !strings.HasPrefix(r.System, "System 2.") || !strings.Contains(r.System, "Persona 2.") {
 		t.Fatalf("the model was called with the key %s and the prompt:\n%s", r.APIKey, r.System)
 	}
 	app.Schedules(agent).Holds("tasks.prompt", "Prompt 2.")
-	app.Secrets(agent).Holds("secrets.value", "secret-2")
+	app.Secrets(agent).Holds("secrets.value", "the-secret-2")
 	expectResult(t, app.Call(agent, "version", ""), "Tool 2.")
-	open.PromptHas("Skill 2.")
+	open.RequestHas("Skill 2.")
 	ws.Destroy().Has("8 destroyed")
 }
 
@@ -76,7 +76,7 @@ func TestAccAppWrongServerLeavesTheStateAlone(t *testing.T) {
 	ws := acctest.NewWorkspace(t)
 	app := ws.UseAppServer()
 	proxy := ws.ThroughSocketProxy(app)
-	config := acctest.AppAgentConfig("agent") + acctest.AppSecretConfig("TOKEN", `value_wo = "x"`) + acctest.AgentConfig("old")
+	config := acctest.AppAgentConfig("agent") + acctest.AppSecretConfig("TOKEN", `value_wo = "long-enough"`) + acctest.AgentConfig("old")
 	ws.Apply(config).Has("3 added")
 	state := ws.ReadFile("terraform.tfstate")
 	other := httptest.NewServer(http.NotFoundHandler())
@@ -127,9 +127,15 @@ func TestAccAppFailedApplyConverges(t *testing.T) {
 
 	config := func(text string) string {
 		return protected + acctest.AppScheduleConfig(`prompt = "x"`, `cron = "0 9 29 2 *"`) +
-			acctest.AppFileConfig("policy", "system/policy.md", contentOf("content", text)) + acctest.AppFileConfig("human", "system/human.md", contentOf("initial_content", "Start."))
+			acctest.AppFileConfig("policy", acctest.PromptPath("policy"), contentOf("content", text)) + acctest.AppFileConfig("human", acctest.PromptPath("human"), contentOf("initial_content", "Start."))
 	}
-	spoil(map[string]socketproxy.Fault{"cron_add": socketproxy.LoseReply, "cron_list": socketproxy.Refuse, "conversation_recompile": socketproxy.Refuse})
+	faults := map[string]socketproxy.Fault{"cron_add": socketproxy.LoseReply, "conversation_recompile": socketproxy.Refuse}
+	proxy.Spoil(func(requestType string) socketproxy.Fault {
+		if requestType == "cron_add" {
+			faults["cron_list"] = socketproxy.Refuse
+		}
+		return faults[requestType]
+	})
 	ws.Write(config("First text."))
 	ws.Expect(1, "apply", "-auto-approve", "-parallelism=1").Has("The next apply finds out", "The next apply recompiles it")
 	spoil(nil)
@@ -142,13 +148,13 @@ func TestAccAppFailedApplyConverges(t *testing.T) {
 	open := app.NewConversation(agent)
 
 	// After a lost reply the text reads back as applied, and the prompt is still the old one.
-	spoil(map[string]socketproxy.Fault{"write_memory_file": socketproxy.LoseReply})
+	spoil(map[string]socketproxy.Fault{socketproxy.Commit: socketproxy.LoseReply})
 	ws.ApplyFails(config("Second text.")).Has("The next apply recompiles it")
 	spoil(nil)
 	ws.Repair().Has("recompile_pending = true -> false")
 	open.PromptHas("Second text.", "Start.", "!First text.")
 
-	withoutPolicy := protected + acctest.AppFileConfig("human", "system/human.md", contentOf("initial_content", "Start."))
+	withoutPolicy := protected + acctest.AppFileConfig("human", acctest.PromptPath("human"), contentOf("initial_content", "Start."))
 	spoil(map[string]socketproxy.Fault{"conversation_recompile": socketproxy.Refuse})
 	ws.ApplyFails(withoutPolicy).Has("The next apply recompiles it")
 	spoil(nil)
@@ -164,19 +170,20 @@ func TestAccAppSettingsThatAreUnknownAtPlan(t *testing.T) {
 	ws.Settings = "app_server_url = terraform_data.late.output.url\ne2b_template_id = terraform_data.late.output.template"
 	config := func(text string) string {
 		return fmt.Sprintf(`resource "terraform_data" "late" {
-  input = { url = %q, text = %q, model = "openai/gpt-4o", settings = { temperature = 0.5 }, template = "late" }
+  input = { entry = { value = "Late." }, url = %q, text = %q, model = "openai/gpt-4o", settings = { temperature = 0.5 }, template = %q }
 }
-`, strings.Replace(app.Server.URL, "http", "ws", 1)+"/ws", acctest.MemoryText(text)) +
-			acctest.AppAgentConfig("agent", "model = terraform_data.late.output.model", "model_settings = terraform_data.late.output.settings") +
-			acctest.AppFileConfig("notes", "system/notes.md", "content = terraform_data.late.output.text") +
+`, strings.Replace(app.Server.URL, "http", "ws", 1)+"/ws", acctest.MemoryText(text), devserver.TemplateName) +
+			acctest.AppAgentConfig("agent", "model = terraform_data.late.output.model", "model_settings = terraform_data.late.output.settings",
+				"memory = { a = terraform_data.late.output.entry, b = { value = terraform_data.late.output.url } }") +
+			acctest.AppFileConfig("notes", acctest.PromptPath("notes"), "content = terraform_data.late.output.text") +
 			acctest.AppSecretConfig("TOKEN", "value_wo = terraform_data.late.output.text") +
 			acctest.AppToolConfig("tool", acctest.PythonReturning("tool", "1"), "description = terraform_data.late.output.text", `name = "tool"`)
 	}
 	ws.Apply(config("first"))
 	ws.Apply(config("second")).Has("Drift was not checked")
-	app.FileHas(ws.ID("letta_app_agent.agent"), "system/notes.md", acctest.MemoryText("second"))
+	app.FileHas(ws.ID("letta_app_agent.agent"), acctest.PromptPath("notes"), acctest.MemoryText("second"))
 	app.Secrets(ws.ID("letta_app_agent.agent")).Holds("secrets.value", acctest.MemoryText("second"))
-	ws.Resource("letta_app_tool.tool").Is("e2b_template_id", `"late"`)
+	ws.Resource("letta_app_tool.tool").Is("e2b_template_id", `"`+devserver.TemplateName+`"`)
 	if requests := proxy.Take(); len(requests) > 0 {
 		t.Fatalf("the provider fell back to LETTA_APP_SERVER_URL: %v", requests)
 	}

@@ -27,21 +27,17 @@ func TestAccAppMovingGuide(t *testing.T) {
 		{"label": "open orders", "value": "---\nOrder 7 is late.", "description": ""}]`)
 	ws.API.Learn(old, "human", "Her name is Zoé.")
 
-	ws.Apply(step("seed")).Has("8 added")
+	ws.Apply(step("seed")).Has("3 added")
 	agent := ws.ID("letta_app_agent.support")
-	app.FileHas(agent, "system/persona.md", "---\ndescription: Who I am: in two lines.\n---\nI am patient.")
-	app.DefaultConversation(agent).PromptHas("I am patient.", "Her name is Zoé.", "<open-orders", "Order 7 is late.", "With a slash.", "With a hyphen.")
+	app.DefaultConversation(agent).PromptHas("Who I am: in two lines.", "I am patient.", "Her name is Zoé.", "open-orders", "Order 7 is late.", "With a slash.", "With a hyphen.")
 	expectResult(t, app.Call(agent, "lookup_order", `{"order_id": "A-1"}`), "Order A-1 has shipped.")
 
-	ws.API.Learn(old, "human", "Too late.")
 	learned := acctest.MemoryText("Her name is Zoé. She has moved.")
-	app.WriteFile(agent, "system/human.md", learned)
-	ws.PlanIsEmpty()
+	app.WriteFile(agent, acctest.PromptPath("human"), learned)
 
 	v1 := ws.ThroughProxy()
-	ws.PlanFails(strings.Replace(step("keep"), `"human", `, "", 1)).Has("Protected from deletion")
-	ws.Apply(step("keep")).Has("0 added, 5 changed, 0 destroyed")
-	app.FileHas(agent, "system/human.md", learned)
+	ws.Apply(step("keep")).Has("0 added, 1 changed, 0 destroyed")
+	app.DefaultConversation(agent).PromptHas("Her name is Zoé. She has moved.", "I am patient.")
 	if requests := v1.Take(); len(requests) > 0 || strings.Contains(ws.ReadFile("terraform.tfstate"), "Zoé") {
 		t.Fatalf("the copied text is still in the state, or the V1 server was sent %v", requests)
 	}
@@ -49,7 +45,7 @@ func TestAccAppMovingGuide(t *testing.T) {
 
 func TestAppServerGuideNamesTheTestedVersion(t *testing.T) {
 	guide := acctest.ReadText(t, acctest.InRepository("templates/guides/app-server.md.tmpl"))
-	if want := fmt.Sprintf("tested with Letta Code %s*", appserver.TestedVersion); !strings.Contains(guide, want) {
+	if want := fmt.Sprintf("npm install --global @letta-ai/letta-code@%s\n", appserver.TestedVersion); !strings.Contains(guide, want) {
 		t.Fatalf("the guide lacks %q", want)
 	}
 }
@@ -62,6 +58,13 @@ func TestAccAppServerGuide(t *testing.T) {
 	ws.CopyExample("resources/letta_app_memory_file")
 	ws.Remove("import-by-string-id.tf")
 	ws.Remove("import-by-identity.tf")
-	ws.Apply("").Has("4 added")
-	app.DefaultConversation(ws.ID("letta_app_agent.support")).PromptHas("Refund orders under 50 euros", "Nothing yet.", "`refunds`: Use when a customer")
+	if app.Server.Version == appserver.OldestVersion {
+		ws.Write("")
+		ws.Expect(1, "plan").Has(`the frontmatter has the key "name"`)
+		return
+	}
+	ws.Apply("").Has("3 added")
+	agent := ws.ID("letta_app_agent.support")
+	app.DefaultConversation(agent).PromptHas("`refunds`: Use when a customer")
+	expectResult(t, app.Call(agent, "Memory", `{"path": "reference/prices.md"}`), "Shipping costs 5 euros")
 }

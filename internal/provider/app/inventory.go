@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -75,7 +76,10 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) error {
 func (s *stocktaking) addPermissions(ctx context.Context) ([]*kit.Object, error) {
 	live, err := s.app.Permissions(ctx)
 	if live.Broken {
-		s.LeaveOut("letta_app_permissions: The server cannot read %s, and so denies nothing.", appserver.SettingsPath)
+		s.LeaveOut("letta_app_permissions: The server cannot read its settings.json.")
+	}
+	if !live.DenyHostTools || slices.ContainsFunc(live.Allow, appserver.ReachesHost) {
+		s.Unsandboxed = append(s.Unsandboxed, "The App Server does not deny its agents the host's shell and files. A letta_app_permissions with deny_host_tools does.")
 	}
 	if err != nil || len(live.Deny) == 0 {
 		return nil, err
@@ -110,6 +114,7 @@ func (s *stocktaking) addChildren(ctx context.Context, agents []*appserver.Agent
 	err := group.Wait()
 	for _, part := range parts {
 		s.Objects, s.LeftOut = append(s.Objects, part.Objects...), append(s.LeftOut, part.LeftOut...)
+		s.Unsandboxed = append(s.Unsandboxed, part.Unsandboxed...)
 	}
 	return err
 }
@@ -144,13 +149,19 @@ func (s *agentStock) addMemory(ctx context.Context) error {
 		return err
 	}
 	for _, path := range contents.Files {
+		if appserver.IsMod(path) {
+			s.Unsandboxed = append(s.Unsandboxed, fmt.Sprintf("The agent %q has the hand-written mod %s.", s.agent.Name, path))
+		}
 		name := strings.TrimSuffix(strings.TrimPrefix(path, "system/"), ".md")
 		s.add(kit.Object{Type: "letta_app_memory_file", ImportID: path, Name: name, Omit: []string{"deletion_protection"}}, appserver.CheckPath(path))
 	}
 	for _, name := range contents.Skills {
 		s.add(kit.Object{Type: "letta_app_skill", Name: name, Derived: []string{"name"}, Content: &kit.Content{
 			Path: "skills/" + s.agent.Name + "/" + name, PathArgument: "source_dir",
-			Read: func(ctx context.Context) (map[string][]byte, error) { return s.app.Skill(ctx, s.agent.ID, name) },
+			Read: func(ctx context.Context) (map[string][]byte, error) {
+				skill, err := s.app.Skill(ctx, s.agent.ID, name, func(string) bool { return true })
+				return skill.Files, err
+			},
 		}}, checkSkillName(name))
 	}
 	for _, name := range contents.Tools {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -31,13 +30,16 @@ type memoryFileModel struct {
 func (r *memoryFileResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A file in the memory of an agent on an App Server. Each change is a git commit, and reaches open conversations too. " +
+			"For text in the prompt, prefer the agent's `memory`, which works in both [layouts](../guides/app-server.md#memory). " +
 			"Frontmatter may have Windows line ends and a byte order mark. A path that holds another text is refused: import it.\n\n" +
 			"| Path | What the agent gets |\n|---|---|\n" +
-			"| `system/NAME.md` | The text, in every prompt. It needs frontmatter with a `description`, and no other key but `limit` |\n" +
-			"| `reference/NAME.md` | The name in the prompt, and the text when it reads the file. The same frontmatter |\n" +
+			"| `NAME.md`, in the new layout | The text, in every prompt. It needs frontmatter with a `name` and a `description`, and no other key |\n" +
+			"| `FOLDER/NAME.md`, in the new layout | The text when it reads the file. The same frontmatter. The folder gets an empty `MEMORY.md` if it has none |\n" +
+			"| `system/NAME.md`, in the old layout | The text, in every prompt. It needs frontmatter with a `description`, and no other key but `limit`. The new layout refuses this path |\n" +
+			"| `reference/NAME.md`, in the old layout | The name in the prompt, and the text when it reads the file. The same frontmatter |\n" +
 			"| `skills/NAME/SKILL.md` | A skill. For a whole folder, use `letta_app_skill` |\n" +
 			"| `mods/NAME.js` | Code that runs **unsandboxed, in the server's own process**, from the apply on. `require_e2b` refuses it, and apply takes back one that does not load |\n" +
-			"| Any other | A file to read. The prompt lists its name if that ends in `.md` |",
+			"| Any other | A file to read |",
 		Attributes: map[string]schema.Attribute{
 			"id":       kit.IDAttribute("The agent's ID and the path, as `AGENT_ID/PATH`."),
 			"agent_id": agentIDAttribute(),
@@ -48,7 +50,8 @@ func (r *memoryFileResource) Schema(_ context.Context, _ resource.SchemaRequest,
 				Validators: []validator.String{kit.CheckText("Invalid memory path", appserver.CheckPath)},
 			},
 			"content": schema.StringAttribute{
-				MarkdownDescription: "Text that the configuration owns, up to 1 MiB: any edit, the agent's too, is drift, and apply undoes it. " +
+				MarkdownDescription: "Text that the configuration owns, up to 1 MiB: any edit is drift, and apply undoes it. " +
+					"The agent's memory tool cannot write to it. " +
 					"When unset, the agent owns the text, which is never compared, overwritten or kept in the state.",
 				Optional:   true,
 				Validators: []validator.String{stringvalidator.ConflictsWith(path.MatchRoot("initial_content"))},
@@ -65,7 +68,7 @@ func (r *memoryFileResource) Schema(_ context.Context, _ resource.SchemaRequest,
 				Computed: true,
 			},
 			"commit_pending": kit.FaultAttribute("True when `content` is set, and the file on the server's disk differs from its last commit, " +
-				"which is what the model is sent. The next apply writes and commits `content`."),
+				"which is what the model is sent, or is not yet read-only for the agent. The next apply writes and commits `content`."),
 			"recompile_pending": kit.RecompilePendingAttribute(),
 			"sandbox_mismatch": kit.FaultAttribute("True when the provider requires E2B and the file is under `mods/`. " +
 				"The plan then shows a change, and apply refuses it until the resource is removed."),
@@ -87,7 +90,7 @@ func (m memoryFileModel) text() (path.Path, types.String) {
 
 func (m memoryFileModel) toAPI() appserver.FileSpec {
 	_, text := m.text()
-	return appserver.FileSpec{AgentID: m.AgentID.ValueString(), Path: m.Path.ValueString(), Text: text.ValueString()}
+	return appserver.FileSpec{AgentID: m.AgentID.ValueString(), Path: m.Path.ValueString(), Text: text.ValueString(), ReadOnly: !m.agentOwned()}
 }
 
 func (m memoryFileModel) id() types.String {
@@ -95,28 +98,16 @@ func (m memoryFileModel) id() types.String {
 }
 
 // fromAPI on an import gives a file whose text belongs to the agent.
-func (m memoryFileModel) fromAPI(file appserver.File) memoryFileModel {
-	if !m.agentOwned() && appserver.AsStored(m.Path.ValueString(), m.Content.ValueString()) != file.Text() {
+func (m memoryFileModel) fromAPI(file appserver.ManagedFile) memoryFileModel {
+	m.Path = types.StringValue(file.Path)
+	if !m.agentOwned() && !file.Is(m.Content.ValueString()) {
 		m.Content = types.StringValue(file.Text())
 	}
-	m.ID, m.CommitPending = m.id(), types.BoolValue(!m.agentOwned() && file.Uncommitted())
+	writable := file.Layout.InPrompt(file.Path) && !file.ReadOnly
+	m.ID, m.CommitPending = m.id(), types.BoolValue(!m.agentOwned() && (file.Uncommitted() || writable))
+	m.RecompilePending = types.BoolValue(file.AwaitsRefresh || m.RecompilePending.ValueBool())
 	m.DeletionProtection = kit.ProtectedUnlessSet(m.DeletionProtection)
 	return m
-}
-
-func (m memoryFileModel) checkText() diag.Diagnostic {
-	at, text := m.text()
-	if !kit.IsSet(text) || !kit.IsSet(m.Path) {
-		return nil
-	}
-	if err := appserver.CheckContent(m.Path.ValueString(), text.ValueString()); err != nil {
-		return diag.NewAttributeErrorDiagnostic(at, "Invalid memory file", fmt.Sprintf("In %s, %s.", m.Path.ValueString(), err))
-	}
-	if part := appserver.Garbled(m.Path.ValueString(), text.ValueString()); part != "" {
-		return diag.NewAttributeWarningDiagnostic(at, "The model will not get this text as it is", fmt.Sprintf(
-			"The server stores %s exactly, but replaces the %s in it when it builds the prompt. Put a space after the dollar sign.", m.Path.ValueString(), part))
-	}
-	return nil
 }
 
 func (m memoryFileModel) owned() kit.OwnedText {
@@ -130,7 +121,7 @@ func (m memoryFileModel) changeFrom(prior memoryFileModel) kit.TextChange {
 // checkLearned guards the text that the agent has written to a file.
 func (m memoryFileModel) checkLearned(prior memoryFileModel, live appserver.File) diag.Diagnostic {
 	return m.changeFrom(prior).Check(path.Empty(), m.Path.String(), func(text string) bool {
-		return live.HoldsOnly(appserver.AsStored(m.Path.ValueString(), text))
+		return live.HoldsOnly(text) || live.HoldsOnly(appserver.PlainText(text))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/appserver"
@@ -16,12 +17,6 @@ import (
 )
 
 const modRefusal = "A mod would not run in the required sandbox"
-
-func (r *memoryFileResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	var config memoryFileModel
-	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
-	resp.Diagnostics.Append(config.checkText())
-}
 
 func (r *memoryFileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if !fileProtection.Plan(ctx, req, resp) {
@@ -54,9 +49,9 @@ func (r *memoryFileResource) ModifyPlan(ctx context.Context, req resource.Modify
 		r.planMove(ctx, plan, state, &resp.Diagnostics)
 	case r.refusesMod(spec.Path):
 		// An error would stop a destroy too.
-		resp.Diagnostics.AddAttributeWarning(path.Root("path"), modRefusal, modProblem(spec.Path)+" Until then, apply refuses to change it.")
+		resp.Diagnostics.AddAttributeWarning(path.Root("path"), modRefusal, modProblem(spec.Path)+" Until then, apply fails. Destroy still works.")
 	case plan.rewrites(state):
-		resp.Diagnostics.Append(modWarning(spec.Path))
+		resp.Diagnostics.Append(modWarning(spec.Path), r.checkText(ctx, plan))
 	}
 	if plan.changeFrom(state).ChangesOwnership() {
 		live, err := r.app.File(ctx, spec.AgentID, state.Path.ValueString())
@@ -86,13 +81,51 @@ func (r *memoryFileResource) planNewFile(ctx context.Context, plan memoryFileMod
 		diags.AddAttributeError(path.Root("content"), "Missing text",
 			"A new memory file needs content, which the configuration owns, or initial_content, which the agent may change.")
 	}
-	if diags.Append(r.requireNoMod(spec.Path)); diags.HasError() {
+	if diags.Append(r.requireNoMod(spec.Path), r.checkText(ctx, plan)); diags.HasError() {
 		return
 	}
 	diags.Append(modWarning(spec.Path))
 	if kit.Known(plan.AgentID, plan.Path, text) {
 		diags.Append(report.NameTakenAtPlan(path.Root("path"), spec.Path, r.app.CheckFileIsFree(ctx, spec)))
 	}
+}
+
+// checkText refuses a text that the agent's layout would refuse or garble.
+func (r *memoryFileResource) checkText(ctx context.Context, plan memoryFileModel) diag.Diagnostic {
+	spec := plan.toAPI()
+	at, text := plan.text()
+	layout, ownLimits, err := r.plannedLayout(ctx, plan.AgentID)
+	if err != nil || layout == 0 || !kit.Known(plan.Path) {
+		return report.PlanError("read the memory layout for", spec.Path, err)
+	}
+	if err := layout.CheckPlace(spec.Path); err != nil {
+		return diag.NewAttributeErrorDiagnostic(path.Root("path"), layoutSummary, kit.Paragraphs(kit.Sentence(err.Error()), layoutAdvice))
+	}
+	if !kit.IsSet(text) {
+		return nil
+	}
+	if err = layout.CheckFile(spec.Path, spec.Text); err == nil && !ownLimits {
+		err = layout.CheckLimits(spec.Path, spec.Text)
+	}
+	if err != nil {
+		return diag.NewAttributeErrorDiagnostic(at, "Invalid memory file", fmt.Sprintf("In %s, %s.", spec.Path, err))
+	}
+	return nil
+}
+
+// plannedLayout is 0 if only apply can tell.
+func (d *Data) plannedLayout(ctx context.Context, agentID types.String) (layout appserver.Layout, ownLimits bool, err error) {
+	switch {
+	case kit.Known(agentID):
+		if layout, err = d.app.Layout(ctx, agentID.ValueString()); err == nil {
+			ownLimits, err = d.app.HasOwnLimits(ctx, agentID.ValueString())
+		}
+	case d.newAgents.Load() > 0:
+		var info appserver.Info
+		info, err = d.app.Info(ctx)
+		layout = info.LayoutOfNewAgents()
+	}
+	return layout, ownLimits, err
 }
 
 func (d *Data) refusesMod(file string) bool {
@@ -108,8 +141,7 @@ func (d *Data) requireNoMod(file string) diag.Diagnostic {
 }
 
 func modProblem(file string) string {
-	return fmt.Sprintf("The provider requires E2B (by require_e2b, e2b_template_id or E2B_SANDBOX_TEMPLATE_ID), and the App Server runs %s "+
-		"unsandboxed, in its own process. Write a tool as a letta_app_tool instead, or manage the file through a provider with require_e2b = false.", file)
+	return fmt.Sprintf("The App Server runs %s unsandboxed, in its own process. Write a tool as a letta_app_tool instead. %s", file, kit.SandboxWaiver)
 }
 
 func modWarning(file string) diag.Diagnostic {

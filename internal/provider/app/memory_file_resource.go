@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-letta/internal/api"
@@ -43,17 +42,8 @@ func (r *memoryFileResource) Create(ctx context.Context, req resource.CreateRequ
 	}
 	if plan.ID = plan.id(); !report.CreateFailed(ctx, resp, plan, "create memory file", plan.Path.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-		resp.Diagnostics.Append(r.windowWarning(ctx, plan))
+		resp.Diagnostics.Append(r.checkWindow(ctx, plan.AgentID, "With "+plan.Path.ValueString()))
 	}
-}
-
-// windowWarning drops an error of its own: the file has been written.
-func (r *memoryFileResource) windowWarning(ctx context.Context, file memoryFileModel) diag.Diagnostic {
-	err := r.app.CheckPromptFits(ctx, file.AgentID.ValueString())
-	if !errors.As(err, new(*appserver.WindowError)) {
-		return nil
-	}
-	return diag.NewWarningDiagnostic(windowSummary, kit.Paragraphs(fmt.Sprintf("With %s, %s.", file.Path.ValueString(), err), windowAdvice))
 }
 
 func (r *memoryFileResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
@@ -66,26 +56,26 @@ func (r *memoryFileResource) Read(ctx context.Context, req resource.ReadRequest,
 		resp.Diagnostics.AddError("Invalid import ID", kit.Sentence(err.Error()))
 		return
 	}
-	file, err := r.app.File(ctx, agentID, name)
-	if errors.Is(err, appserver.ErrAgentGone) {
-		resp.Diagnostics.Append(kit.RememberStale(ctx, resp.Private, &resp.State, nil)...)
-		if state.agentOwned() && !state.ID.IsNull() {
-			resp.Diagnostics.AddWarning("Learned memory is left on the server", fmt.Sprintf(
-				"The agent %s was deleted. The text of %s is still in its memory's git repository, in the server's ~/.letta/lc-local-backend/memfs.", agentID, name))
-		}
-	}
-	next := state.fromAPI(file)
-	if !state.ID.IsNull() && (hasVanished(err) || (err == nil && !next.Content.Equal(state.Content))) {
-		// An apply that was killed has saved nothing, but its commit is in the file's history.
-		unfinished, err := r.app.MayAwaitRefresh(ctx, agentID, name)
-		if resp.Diagnostics.Append(report.APIError("read memory file", name, err)); unfinished {
-			resp.Diagnostics.Append(kit.RememberStale(ctx, resp.Private, &resp.State, []string{agentID})...)
-		}
+	file, err := r.app.ManagedFile(ctx, agentID, name)
+	switch imports := state.ID.IsNull(); {
+	case imports && file.Path != name:
+		err = api.ErrNotFound
+	case errors.Is(err, appserver.ErrAgentGone) && state.agentOwned() && !imports:
+		resp.Diagnostics.AddWarning("Learned memory is left on the server", fmt.Sprintf(
+			"The agent %s was deleted. The text of %s is still in its memory's git repository, on the server's disk.", agentID, name))
+	case hasVanished(err) && !imports && (file.AwaitsRefresh || state.RecompilePending.ValueBool()):
+		// A delete was cut short before its recompile. The file stays in the state until an apply has finished that.
+		err = nil
 	}
 	if report.ReadFailed(ctx, resp, "memory file", name, err) {
 		return
 	}
-	next.RecompilePending, next.SandboxMismatch = kit.RecompilePending(ctx, resp.Private), types.BoolValue(r.refusesMod(name))
+	if err := file.Layout.CheckPlace(file.Path); err != nil {
+		resp.Diagnostics.AddAttributeWarning(path.Root("path"), layoutSummary, kit.Paragraphs(kit.Sentence(err.Error()), layoutAdvice+
+			" An entry with this file's name as its label takes over the text. Let go of this resource with a `removed` block and destroy = false."))
+	}
+	next := state.fromAPI(file)
+	next.SandboxMismatch = types.BoolValue(r.refusesMod(name))
 	resp.Diagnostics.Append(kit.Save(ctx, next, &resp.State, resp.Identity)...)
 }
 
@@ -115,10 +105,9 @@ func (r *memoryFileResource) Update(ctx context.Context, req resource.UpdateRequ
 	if err == nil {
 		err = r.updateText(ctx, plan, state)
 	}
-	resp.Diagnostics.Append(settleRecompile(ctx, resp.Private, &resp.State, err)...)
 	if resp.Diagnostics.Append(report.APIError("update memory file", spec.Path, err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-		resp.Diagnostics.Append(r.windowWarning(ctx, plan))
+		resp.Diagnostics.Append(r.checkWindow(ctx, plan.AgentID, "With "+plan.Path.ValueString()))
 	}
 }
 
@@ -128,6 +117,11 @@ func (r *memoryFileResource) updateText(ctx context.Context, plan, state memoryF
 	if plan.rewrites(state) {
 		err := r.app.UpdateFile(ctx, spec, func(live appserver.File) error { return kit.Refusal(plan.checkLearned(state, live)) })
 		if err != nil {
+			return err
+		}
+	}
+	if plan.agentOwned() && !state.agentOwned() {
+		if err := r.app.ReleaseFile(ctx, spec.AgentID, spec.Path); err != nil {
 			return err
 		}
 	}
@@ -152,17 +146,5 @@ func (r *memoryFileResource) Delete(ctx context.Context, req resource.DeleteRequ
 		return
 	}
 	err := r.app.DeleteFile(ctx, state.AgentID.ValueString(), state.Path.ValueString())
-	resp.Diagnostics.Append(settleRecompile(ctx, resp.Private, &resp.State, err)...)
 	resp.Diagnostics.Append(report.APIError("delete memory file", state.Path.ValueString(), err))
-}
-
-// settleRecompile remembers a recompile that failed, until a change of the file succeeds.
-func settleRecompile(ctx context.Context, private kit.PrivateState, state *tfsdk.State, err error) diag.Diagnostics {
-	if stale, ok := errors.AsType[*api.StalePromptError](err); ok {
-		return kit.RememberStale(ctx, private, state, stale.AgentIDs)
-	}
-	if err == nil {
-		return kit.RememberStale(ctx, private, state, nil)
-	}
-	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"terraform-provider-letta/internal/acctest"
+	"terraform-provider-letta/internal/appserver"
+	"terraform-provider-letta/internal/devserver"
 	"terraform-provider-letta/internal/devserver/socketproxy"
 )
 
@@ -17,21 +19,23 @@ func TestAccAppMemoryFileLifecycle(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
-	const policy, skill = "system/policy.md", "skills/refunds/SKILL.md"
+	policy, skill := acctest.PromptPath("policy"), "skills/refunds/SKILL.md"
 	config := func(text string) string {
 		return acctest.AppAgentConfig("agent") + acctest.AppFileConfig("policy", policy, contentOf("content", text))
 	}
-	ws.Apply(config("First text. It costs $$5.")).Has("replaces the $$ in it")
+	ws.PlanFails(config("It costs $$5.")).Has("would replace the $$", "the agent's memory argument")
+	ws.Apply(config("First text."))
 	agent := ws.ID("letta_app_agent.agent")
 	ws.Resource("letta_app_memory_file.policy").Is("id", fmt.Sprintf(`"%s/%s"`, agent, policy)).Is("deletion_protection", "false")
 	conversations := []acctest.AppConversation{app.DefaultConversation(agent), app.NewConversation(agent)}
-	conversations[0].PromptHas("First text. It costs $5.")
+	conversations[0].PromptHas("First text.")
 
 	skillText := "---\nname: refunds\ndescription: Refund an order of UNIQ\n---\nAsk first. é\n"
 	ws.Apply(config("Second text.") + acctest.AppFileConfig("skill", skill, fmt.Sprintf("content = %q", skillText))).Has("1 added, 1 changed")
 	app.FileHas(agent, skill, skillText)
 	for _, conversation := range conversations {
-		conversation.PromptHas("Second text.", "!First text.", "Refund an order of UNIQ")
+		conversation.PromptHas("Second text.", "!First text.")
+		conversation.RequestHas("Refund an order of UNIQ")
 	}
 
 	// A refused write stays on the server's disk.
@@ -44,14 +48,8 @@ func TestAccAppMemoryFileLifecycle(t *testing.T) {
 	app.WriteFile(agent, policy, acctest.MemoryText("The agent's edit."))
 	ws.Apply(config("Second text.")).Has("- The agent's edit.", "1 changed, 1 destroyed")
 	app.FileIsGone(agent, skill)
-	conversations[1].PromptHas("Second text.", "!edit.", "!Refund an order of UNIQ")
-
-	// Only the server knows what git ignores.
-	app.WriteFile(agent, ".gitignore", "other.md\n")
-	ws.ApplyFails(config("Second text.")+acctest.AppFileConfig("other", "system/other.md", contentOf("content", "Other."))).
-		Has("Cannot create memory file", ".gitignore").Lacks("Command failed")
-	app.FileIsGone(agent, "system/other.md")
-	ws.Expect(2, "plan", "-detailed-exitcode").Has("1 to add, 0 to change, 0 to destroy")
+	conversations[1].PromptHas("Second text.", "!edit.")
+	app.EmptyConversation(agent).PromptHas("!Refund an order of UNIQ")
 
 	ws.Apply(acctest.AppAgentConfig("agent"))
 	app.FileIsGone(agent, policy)
@@ -62,7 +60,7 @@ func TestAccAppLearnedMemoryIsKept(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
-	const human, address = "system/human.md", "letta_app_memory_file.human"
+	human, address := acctest.PromptPath("human"), "letta_app_memory_file.human"
 	config := func(arguments ...string) string {
 		return acctest.AppAgentConfig("agent") + acctest.AppFileConfig("human", human, arguments...)
 	}
@@ -86,14 +84,23 @@ func TestAccAppLearnedMemoryIsKept(t *testing.T) {
 
 	// The server keeps the files of a deleted agent.
 	app.Send("agent_delete", `"agent_id": %q`, agent)
-	unprotected := "deletion_protection = false"
-	ws.Apply(config(contentOf("initial_content", "Again."), unprotected)).Has("Learned memory is left on the server", "2 added, 0 changed, 0 destroyed")
+	again := config(contentOf("initial_content", "Again."), "deletion_protection = false")
+	ws.PlanFails(again).Has("Learned memory is left on the server", "A protected memory file is missing")
+	ws.Expect(0, "state", "rm", address)
+	ws.Apply(again).Has("2 added, 0 changed, 0 destroyed")
 	app.FileHas(agent, human, acctest.MemoryText("Learned."))
 
 	agent = ws.ID("letta_app_agent.agent")
 	app.WriteFile(agent, human, acctest.MemoryText("Learned."))
 	ws.Apply(config(contentOf("content", "Mine."))).Has("This will overwrite learned memory")
 	app.FileHas(agent, human, acctest.MemoryText("Mine."))
+
+	// The agent can write to the file only while it owns the text.
+	if devserver.AppServerRelease() != appserver.OldestVersion {
+		expectResult(t, app.Call(agent, "memory", `{"label": "human", "text": "More."}`), "read-only")
+		ws.Apply(config())
+		expectResult(t, app.Call(agent, "memory", `{"label": "human", "text": "More."}`), "Saved")
+	}
 }
 
 func TestAccAppMemoryFilesMoveAndComeFromWindows(t *testing.T) {
@@ -106,29 +113,29 @@ func TestAccAppMemoryFilesMoveAndComeFromWindows(t *testing.T) {
 		return acctest.AppAgentConfig("agent") + acctest.AppFileConfig("policy", policy, `content = file("policy.md")`) +
 			acctest.AppFileConfig("human", human, `initial_content = file("policy.md")`)
 	}
-	ws.Apply(config("system/policy.md", "system/human.md"))
+	ws.Apply(config(acctest.PromptPath("policy"), acctest.PromptPath("human")))
 	agent := ws.ID("letta_app_agent.agent")
-	app.FileHas(agent, "system/policy.md", acctest.MemoryText("From Windows."))
+	app.FileHas(agent, acctest.PromptPath("policy"), acctest.MemoryText("From Windows."))
 	learned := acctest.MemoryText("Learned.")
-	app.WriteFile(agent, "system/human.md", learned)
+	app.WriteFile(agent, acctest.PromptPath("human"), learned)
 	open := app.NewConversation(agent)
 
-	ws.Apply(config("system/rules.md", "system/customer.md")).Has("1 added, 1 changed, 1 destroyed")
-	app.FileHas(agent, "system/customer.md", learned)
-	app.FileIsGone(agent, "system/human.md")
-	ws.Resource("letta_app_memory_file.human").Is("id", `"`+agent+`/system/customer.md"`).Is("deletion_protection", "true")
+	ws.Apply(config(acctest.PromptPath("rules"), acctest.PromptPath("customer"))).Has("1 added, 1 changed, 1 destroyed")
+	app.FileHas(agent, acctest.PromptPath("customer"), learned)
+	app.FileIsGone(agent, acctest.PromptPath("human"))
+	ws.Resource("letta_app_memory_file.human").Is("id", fmt.Sprintf(`"%s/%s"`, agent, acctest.PromptPath("customer"))).Is("deletion_protection", "true")
 	open.PromptHas("<customer>", "Learned.", "<rules>", "From Windows.", "!<human>")
 
 	// The text is at its new path when the apply dies.
-	ws.Write(config("system/rules.md", "system/client.md"))
-	killAt(ws, proxy, "delete_memory_file")
+	ws.Write(config(acctest.PromptPath("rules"), acctest.PromptPath("client")))
+	killAt(ws, proxy, socketproxy.Commit)
 	ws.Repair().Has("0 added, 1 changed, 0 destroyed")
 	open.PromptHas("<client>", "Learned.", "!<customer>")
 
-	app.WriteFile(agent, "system/taken.md", acctest.MemoryText("Also learned."))
-	ws.ApplyFails(config("system/rules.md", "system/taken.md")).Has("already exists")
-	app.FileHas(agent, "system/client.md", learned)
-	app.FileHas(agent, "system/taken.md", acctest.MemoryText("Also learned."))
+	app.WriteFile(agent, acctest.PromptPath("taken"), acctest.MemoryText("Also learned."))
+	ws.ApplyFails(config(acctest.PromptPath("rules"), acctest.PromptPath("taken"))).Has("already exists")
+	app.FileHas(agent, acctest.PromptPath("client"), learned)
+	app.FileHas(agent, acctest.PromptPath("taken"), acctest.MemoryText("Also learned."))
 }
 
 func TestAccAppTheGuardOfLearnedTextLooksAtThePresent(t *testing.T) {
@@ -136,26 +143,23 @@ func TestAccAppTheGuardOfLearnedTextLooksAtThePresent(t *testing.T) {
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
 	config := func(attribute, text string) string {
-		return acctest.AppAgentConfig("agent") + acctest.AppFileConfig("human", "system/human.md", contentOf(attribute, text))
+		return acctest.AppAgentConfig("agent") + acctest.AppFileConfig("human", acctest.PromptPath("human"), contentOf(attribute, text))
 	}
 	ws.Write(config("initial_content", "Nothing yet."))
 	ws.Expect(0, "apply", "-auto-approve")
 	agent, learned := ws.ID("letta_app_agent.agent"), acctest.MemoryText("Learned.")
 
-	// The apply plans the change again, and the agent learns just after that has read the file.
+	// The agent learns after the apply has looked at the file, and just before its commit.
 	ws.Write(config("content", "Mine."))
 	ws.Expect(0, "plan", "-out=saved.tfplan")
-	reads := 0
 	ws.ThroughSocketProxy(app).Spoil(func(requestType string) socketproxy.Fault {
-		if requestType == "agent_retrieve" {
-			if reads++; reads == 2 {
-				app.WriteFile(agent, "system/human.md", learned)
-			}
+		if requestType == socketproxy.Commit {
+			app.WriteFile(agent, acctest.PromptPath("human"), learned)
 		}
 		return socketproxy.None
 	})
 	ws.Expect(1, "apply", "saved.tfplan").Has("Modifying...", "This would overwrite learned memory")
-	app.FileHas(agent, "system/human.md", learned)
+	app.FileHas(agent, acctest.PromptPath("human"), learned)
 }
 
 func TestAccAppTwentyMemoryFiles(t *testing.T) {
@@ -163,12 +167,12 @@ func TestAccAppTwentyMemoryFiles(t *testing.T) {
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
 	proxy := ws.ThroughSocketProxy(app)
-	ws.Write(acctest.AppAgentConfig("agent") + acctest.AppChildConfig("memory_file", "each", "count = 20", `path = "system/note${count.index}.md"`,
+	ws.Write(acctest.AppAgentConfig("agent") + acctest.AppChildConfig("memory_file", "each", "count = 20", acctest.Set("path", acctest.PromptPath("note${count.index}")),
 		contentOf("content", "Note ${count.index}.")))
 	ws.Expect(0, "apply", "-auto-approve").Has("21 added")
 	requests := proxy.Take()
-	if writes, recompiles := acctest.Matching("^write_memory_file$", requests), acctest.Matching("recompile", requests); len(writes) != 20 || len(recompiles) > 10 {
-		t.Fatalf("%d writes and %d recompiles, want 20 and a few", len(writes), len(recompiles))
+	if writes, recompiles := acctest.Matching("^commit$", requests), acctest.Matching("recompile", requests); len(writes) != 20+len(recompiles) || len(recompiles) > 10 {
+		t.Fatalf("%d writes and %d recompiles, want one for each file and each of a few recompiles", len(writes), len(recompiles))
 	}
 	ws.PlanIsEmpty()
 	if connections := acctest.Matching("connection", proxy.Take()); len(connections) != 1 {
@@ -181,15 +185,14 @@ func TestAccAppTwentyMemoryFiles(t *testing.T) {
 	app.DefaultConversation(ws.ID("letta_app_agent.agent")).PromptHas(notes...)
 }
 
-func TestAccAppMods(t *testing.T) {
-	t.Parallel()
-	ws := acctest.NewBareWorkspace(t)
-	app := ws.UseAppServer()
+func testHandWrittenMod(t *testing.T, ws *acctest.Workspace, app *acctest.AppAPI) {
+	const waived = "require_e2b = false"
 	const mod = "mods/greet.js"
 	source := `export default (letta) => letta.tools.register({
   name: "greet_UNIQ", description: "Greets.", parameters: { type: "object", properties: {} }, run: () => "Hello.",
 });`
 	config := acctest.AppAgentConfig("agent") + acctest.AppFileConfig("mod", mod, fmt.Sprintf("content = %q", source))
+	ws.Settings = waived
 	ws.Apply(acctest.AppAgentConfig("agent"))
 	agent := ws.ID("letta_app_agent.agent")
 	open := app.NewConversation(agent)
@@ -200,15 +203,17 @@ func TestAccAppMods(t *testing.T) {
 		}
 	}
 
-	ws.Settings = "require_e2b = true"
-	ws.PlanFails(config).Has("Error: A mod would not run in the required sandbox", mod)
 	ws.Settings = ""
+	ws.PlanFails(config).Has("Error: A mod would not run in the required sandbox", mod)
+	ws.Settings = waived
 	ws.Apply(config).Has("Warning: This code runs unsandboxed")
 	offered(true)
 
-	ws.Settings = "require_e2b = true"
-	ws.ApplyFails(config).Has("sandbox_mismatch = true -> false", "Error: A mod would not run in the required sandbox")
+	ws.Settings = ""
+	ws.ApplyFails(config).Has("sandbox_mismatch = true -> false", "Warning: A mod would not run in the required sandbox", "Error: "+hostRefusal)
 	ws.Expect(0, "destroy", "-auto-approve", "-target=letta_app_memory_file.mod")
 	app.FileIsGone(agent, mod)
 	offered(false)
+	ws.Write(acctest.AppAgentConfig("agent"))
+	ws.Destroy()
 }

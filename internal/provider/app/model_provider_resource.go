@@ -19,8 +19,7 @@ import (
 	"terraform-provider-letta/internal/provider/kit"
 )
 
-// apiKey has no live value, because the server never shows a key.
-var apiKey = kit.Secret{Wording: report, Name: "api_key_wo"}
+const apiKeyName = "api_key_wo"
 
 type modelProviderResource struct{ baseResource }
 
@@ -38,9 +37,9 @@ func newModelProviderResource() resource.Resource {
 }
 
 func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	version := kit.SecretVersionAttribute(apiKey.Name)
-	version.MarkdownDescription = "Change this number to write a new `api_key_wo`. The server never shows a key, so nothing else can " +
-		"tell that it has changed. When unset, the key is written only at create, and with a new `base_url`."
+	version := kit.SecretVersionAttribute(apiKeyName)
+	version.MarkdownDescription = "When set, `api_key_wo` is written only when this number or `base_url` changes. When unset, each plan compares " +
+		"the key with a salted, slow hash of the last one written, since the server never shows a key. After an import, the key is written once."
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "An App Server's connection to a model provider, for all its agents. A server has one of each type, " +
 			"and one that is connected is refused: import it. The server does not try the key until an agent calls a model.",
@@ -58,7 +57,7 @@ func (r *modelProviderResource) Schema(_ context.Context, _ resource.SchemaReque
 			},
 			"api_key_wo": schema.StringAttribute{
 				MarkdownDescription: "The API key, which is kept out of the state and the plan. Local and compatible types can do without. " +
-					"When unset, the live key is kept until `base_url` changes: the server takes the two together.",
+					"When unset, the live key is kept. The server takes the key and the address together, so a new `base_url` needs the key too.",
 				Optional:  true,
 				Sensitive: true,
 				WriteOnly: true,
@@ -93,33 +92,43 @@ func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.Mod
 	if config.BaseURL.IsNull() && !state.BaseURL.IsNull() && appserver.DefaultBaseURL(state.Type.ValueString()) == "" {
 		resp.RequiresReplace.Append(path.Root("base_url"))
 	}
-	connects := creates || (config.Type.Equal(state.Type) && config.reconnects(state))
+	kit.PlanSecrets(ctx, req, resp, config.apiKey(req.Private))
+	connects := creates || (config.Type.Equal(state.Type) && (!config.BaseURL.Equal(state.BaseURL) || kit.HasMarker(ctx, resp.Private, apiKeyName)))
+	if connects {
+		r.modelsMayChange.Store(true)
+	}
 	if connects && kit.Known(config.Type) {
 		kind, err := r.app.ProviderType(ctx, config.Type.ValueString())
 		resp.Diagnostics.Append(report.PlanError("look up model provider", config.Type.ValueString(), err))
 		if err == nil {
-			config.checkFields(kind, creates, &resp.Diagnostics)
+			config.checkFields(kind, !creates && !kit.WasWritten(ctx, req.Private, apiKeyName, ""), &resp.Diagnostics)
 		}
 		if err == nil && creates {
 			resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("type"), kind.ID, kind.CheckFree()))
 		}
 	}
-	kit.PlanSecrets(ctx, req, resp, apiKey)
 }
 
-func (m modelProviderModel) reconnects(prior modelProviderModel) bool {
-	return !m.BaseURL.Equal(prior.BaseURL) || (!m.APIKeyVersion.IsNull() && !m.APIKeyVersion.Equal(prior.APIKeyVersion))
+// apiKey is for a configuration. The server never shows a key, so the last one written stands for the server's.
+func (m modelProviderModel) apiKey(private kit.PrivateState) kit.Secret {
+	return kit.Secret{Wording: report, Name: apiKeyName, Live: func(ctx context.Context) (map[string]string, error) {
+		if !kit.WasWritten(ctx, private, apiKeyName, m.APIKey.ValueString()) {
+			return map[string]string{}, nil
+		}
+		return kit.SecretValues(m.APIKey), nil
+	}}
 }
 
-func (m modelProviderModel) checkFields(kind appserver.ProviderType, creates bool, diags *diag.Diagnostics) {
+func (m modelProviderModel) checkFields(kind appserver.ProviderType, mayHaveKey bool, diags *diag.Diagnostics) {
 	if kind.NeedsBaseURL && m.BaseURL.IsNull() {
 		diags.AddAttributeError(path.Root("base_url"), "Missing address", fmt.Sprintf("The type %q needs base_url.", kind.ID))
 	}
 	switch keyless := kit.Known(m.APIKey) && strings.TrimSpace(m.APIKey.ValueString()) == ""; {
 	case keyless && kind.NeedsKey:
 		diags.AddError("Missing API key", fmt.Sprintf("The type %q needs api_key_wo, to be connected and to change its base_url.", kind.ID))
-	case keyless && !creates:
-		diags.AddWarning("Any API key will be removed", "The server takes the address and the key together. If it needs a key, set api_key_wo.")
+	case keyless && mayHaveKey:
+		diags.AddError("The API key would be deleted", "The server takes the address and the key together, and api_key_wo is unset or empty. "+
+			`Set it to the key. If the API takes no key, set it to "none".`)
 	}
 }
 
@@ -130,6 +139,7 @@ func (r *modelProviderResource) Create(ctx context.Context, req resource.CreateR
 		return
 	}
 	err := r.app.CreateModelProvider(ctx, config.toAPI())
+	resp.Diagnostics.Append(kit.RememberSecret(ctx, resp.Private, apiKeyName, config.APIKey.ValueString())...)
 	plan.ID, plan.SecretsRevision = plan.Type, kit.AppliedRevision(plan.SecretsRevision, types.Int64Null(), !config.APIKey.IsNull())
 	if !report.CreateFailed(ctx, resp, plan, "connect model provider", plan.Type.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
@@ -166,16 +176,18 @@ func (r *modelProviderResource) Update(ctx context.Context, req resource.UpdateR
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
-	if plan.reconnects(state) {
+	reconnects := !plan.BaseURL.Equal(state.BaseURL) || config.apiKey(req.Private).Planned(ctx, req, resp) != nil
+	if reconnects {
 		change := api.Change[appserver.ModelProviderSpec]{From: state.toAPI(), To: plan.toAPI()}
 		change.To.APIKey = config.APIKey.ValueString()
 		if err := r.app.UpdateModelProvider(ctx, change); err != nil {
 			resp.Diagnostics.Append(report.APIError("update model provider", plan.Type.ValueString(), err))
 			return
 		}
+		resp.Diagnostics.Append(kit.RememberSecret(ctx, resp.Private, apiKeyName, change.To.APIKey)...)
 		resp.Diagnostics.Append(r.noModelsWarning(ctx, plan.Type.ValueString()))
 	}
-	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, state.SecretsRevision, plan.reconnects(state))
+	plan.SecretsRevision = kit.AppliedRevision(plan.SecretsRevision, state.SecretsRevision, reconnects)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }
 

@@ -18,7 +18,7 @@ func connection(a *acctest.AppAPI, kind string) acctest.Document {
 func TestAccAppModelProviderLifecycle(t *testing.T) {
 	t.Parallel()
 	ws := acctest.NewBareWorkspace(t)
-	app := ws.UsePrivateAppServer()
+	app := ws.UsePrivateAppServer().DenyHostTools()
 	const address, model = "letta_app_model_provider.claude", "claude-haiku-4-5-20251001"
 	config := func(arguments ...string) string {
 		return fmt.Sprintf("resource \"letta_app_model_provider\" \"claude\" {\n  type = \"anthropic\"\n%s\n}\n", strings.Join(arguments, "\n")) +
@@ -46,11 +46,18 @@ func TestAccAppModelProviderLifecycle(t *testing.T) {
 	}
 	connection(app, "anthropic").Is("is_connected", "true").Is("base_url", `"https://api.anthropic.com"`)
 	usesKey("-2")
+	ws.Apply(config(key("-changed"))).Has("api_key_wo differs")
+	usesKey("-changed")
+	local := func(path string) string {
+		return config(key("-changed")) + fmt.Sprintf("resource \"letta_app_model_provider\" \"local\" {\ntype = \"openai-compatible\"\nbase_url = %q\n", app.Server.Model.BaseURL(path))
+	}
+	ws.Apply(local("first") + key("") + "\n}")
+	ws.PlanFails(local("second") + "}").Has("The API key would be deleted")
 	rotated := config(key("-3"), "api_key_wo_version = 1")
 	ws.Apply(rotated + `data "letta_app_server" "this" {}`)
 	usesKey("-3")
-	ws.Resource(address).Is("secrets_revision", "3")
-	server := ws.Resource("data.letta_app_server.this").Is("backend", `"local"`).Is("protocol_version", "1").Is("version", `"`+devserver.AppServerVersion+`"`)
+	ws.Resource(address).Is("secrets_revision", "4")
+	server := ws.Resource("data.letta_app_server.this").Is("backend", `"local"`).Is("protocol_version", "1").Is("version", `"`+app.Server.Version+`"`)
 	if models := server.Texts("models"); !slices.Contains(models, "anthropic/"+model) || !slices.Contains(models, "openai/gpt-4o-mini") {
 		t.Fatalf("the models are %v", models)
 	}

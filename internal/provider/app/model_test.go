@@ -14,6 +14,7 @@ import (
 var (
 	text, number, flag = types.StringValue, types.Int64Value, types.BoolValue
 	noSet, noList      = types.SetNull(types.StringType), types.ListNull(types.StringType)
+	noMemory           = kit.ValueOf[types.Map](memoryAttribute().GetType(), agentMemory(nil))
 )
 
 func set(values ...string) types.Set { return kit.StringSet(values) }
@@ -36,6 +37,7 @@ func TestAgentMapping(t *testing.T) {
 	plain := agentModel{
 		ID: text("id"), Name: text("name"), Description: text(""), System: text("Be brief."), Model: text("a/b"), Tags: set(), DeletionProtection: flag(true),
 		ModelSettings: nullOf(settingsAttribute()), CompactionSettings: nullOf(compactionAttribute()), ReflectionSettings: nullOf(reflectionAttribute()),
+		Memory: noMemory, RecompilePending: flag(false), SandboxMismatch: flag(false),
 	}
 	full := edited(plain, func(m *agentModel) {
 		m.Description, m.Tags, m.ContextWindowLimit = text("Helps."), set("a", "b"), number(90_000)
@@ -60,10 +62,10 @@ func TestAgentMapping(t *testing.T) {
 	expectSame(t, "unset keys of reflection", *sparse.toAPI().Reflection, edited(appserver.DefaultReflection(), func(r *appserver.Reflection) { r.MergeInstructions = "\n" }))
 
 	usual := appserver.DefaultReflection()
-	plainLive := agentReading{&appserver.Agent{ID: "id", Name: "name", System: "Be brief.", Model: "a/b", Settings: defaults}, defaults, usual, usual}
+	plainLive := agentReading{&appserver.Agent{ID: "id", Name: "name", System: "Be brief.", Model: "a/b", Settings: defaults}, defaults, usual, usual, noMemory, false}
 	fullLive := agentReading{&appserver.Agent{
 		ID: "id", Name: "name", Description: "Helps.", System: "Be brief.", Model: "a/b", Tags: []string{"b", "a"}, Settings: fullSpec.Settings, Compaction: *fullSpec.Compaction,
-	}, defaults, *fullSpec.Reflection, usual}
+	}, defaults, *fullSpec.Reflection, usual, noMemory, false}
 	imported := agentModel{ID: text("id")}
 	for _, tt := range []struct {
 		name  string
@@ -90,25 +92,28 @@ func TestMemoryFileMapping(t *testing.T) {
 	const stored = "---\ndescription: x\n---\nText.\n"
 	owned := memoryFileModel{
 		ID: text("agent/system/a.md"), AgentID: text("agent"), Path: text("system/a.md"), Content: text(stored), DeletionProtection: flag(false), CommitPending: flag(false),
+		RecompilePending: flag(false),
 	}
 	learned := edited(owned, func(m *memoryFileModel) { m.Content, m.InitialContent = types.StringNull(), text("Start.") })
 	fromWindows := edited(owned, func(m *memoryFileModel) { m.Content = text("\uFEFF" + strings.ReplaceAll(stored, "\n", "\r\n")) })
-	expectSame(t, "content", owned.toAPI(), appserver.FileSpec{AgentID: "agent", Path: "system/a.md", Text: stored})
+	expectSame(t, "content", owned.toAPI(), appserver.FileSpec{AgentID: "agent", Path: "system/a.md", Text: stored, ReadOnly: true})
 	expectSame(t, "initial content", learned.toAPI().Text, "Start.")
 
-	file := func(onDisk, committed string) appserver.File {
-		return appserver.File{OnDisk: &onDisk, Committed: &committed}
+	file := func(onDisk, committed string) appserver.ManagedFile {
+		return appserver.ManagedFile{File: appserver.File{OnDisk: &onDisk, Committed: &committed}, Path: "system/a.md", Layout: appserver.OldLayout, ReadOnly: true}
 	}
 	for _, tt := range []struct {
 		name  string
 		prior memoryFileModel
-		live  appserver.File
+		live  appserver.ManagedFile
 		want  memoryFileModel
 	}{
 		{"no change", owned, file(stored, stored), owned},
 		{"a file from Windows", fromWindows, file(stored, stored), fromWindows},
 		{"an edit", owned, file("x", "x"), edited(owned, func(m *memoryFileModel) { m.Content = text("x") })},
 		{"a write with no commit", owned, file("x", stored), edited(owned, func(m *memoryFileModel) { m.CommitPending = flag(true) })},
+		{"a file that an earlier release left writable", owned, edited(file(stored, stored), func(f *appserver.ManagedFile) { f.ReadOnly = false }),
+			edited(owned, func(m *memoryFileModel) { m.CommitPending = flag(true) })},
 		{"learned text", learned, file("x", "y"), learned},
 		{"an import", memoryFileModel{AgentID: owned.AgentID, Path: owned.Path}, file(stored, stored), edited(owned, func(m *memoryFileModel) {
 			m.Content, m.DeletionProtection = types.StringNull(), flag(true)
@@ -120,7 +125,7 @@ func TestMemoryFileMapping(t *testing.T) {
 
 func TestScheduleMapping(t *testing.T) {
 	live := appserver.Schedule{ID: "id", AgentID: "agent", Name: "n", Description: "d", Cron: "0 9 * * *", Timezone: "UTC", Prompt: "p", ConversationID: "default", Paused: true}
-	full := scheduleModel{text("id"), text("agent"), text("n"), text("d"), text("0 9 * * *"), text("UTC"), text("p"), text("default"), flag(true)}
+	full := scheduleModel{text("id"), text("agent"), text("n"), text("d"), text("0 9 * * *"), text("UTC"), text("p"), text("default"), flag(true), types.BoolNull()}
 	unset := edited(full, func(m *scheduleModel) { m.ConversationID = types.StringNull() })
 	inNew := edited(live, func(s *appserver.Schedule) { s.ConversationID = "new" })
 	expectSame(t, "to the API", full.toAPI(), live)
@@ -152,35 +157,61 @@ func TestModelProviderMapping(t *testing.T) {
 }
 
 func TestPermissionsMapping(t *testing.T) {
-	host := func(more ...string) []string { return append(appserver.HostRules(), more...) }
 	model := func(denyHost bool, deny ...string) permissionsModel {
-		return permissionsModel{text("server"), flag(denyHost), set(deny...), flag(false)}
+		return permissionsModel{text("server"), flag(denyHost), set(), set(deny...), flag(false)}
 	}
-	expectSame(t, "each rule once", model(true, "Bash", "Skill").toAPI(), host("Skill"))
-	expectSame(t, "without the host's", model(false, "Skill").toAPI(), []string{"Skill"})
+	live := func(denyHost bool, deny ...string) appserver.Permissions {
+		return appserver.Permissions{PermissionsSpec: appserver.PermissionsSpec{DenyHostTools: denyHost, Deny: append(deny, "Bash")}, HostRules: []string{"Bash"}}
+	}
+	expectSame(t, "to the API", model(true, "Skill").toAPI(), appserver.PermissionsSpec{DenyHostTools: true, Allow: []string{}, Deny: []string{"Skill"}})
 	for _, tt := range []struct {
 		name        string
 		prior, want permissionsModel
-		live        []string
+		live        appserver.Permissions
 	}{
-		{"others' rules are not drift", model(true, "Skill"), model(true, "Skill"), host("Skill", "theirs")},
-		{"nor are others' host rules", model(false), model(false), host()},
-		{"one host rule is missing", model(true, "Skill"), model(false, "Skill"), host("Skill")[1:]},
-		{"a further rule is missing", model(true, "Skill"), model(true), host()},
-		{"an import", permissionsModel{Deny: noSet}, model(true, "theirs"), host("theirs")},
-		{"an import of some host rules", permissionsModel{Deny: noSet}, model(false, "Bash"), []string{"Bash"}},
+		{"others' rules are not drift", model(true, "Skill"), model(true, "Skill"), live(true, "Skill", "theirs")},
+		{"a part of the denial is missing", model(true, "Skill"), model(false, "Skill"), live(false, "Skill")},
+		{"a further rule is missing", model(true, "Skill"), model(true), live(true)},
+		{"an import", permissionsModel{Deny: noSet}, model(true, "theirs"), live(true, "theirs")},
 	} {
-		expectSame(t, tt.name, tt.prior.fromAPI(appserver.Permissions{Deny: tt.live}), tt.want)
+		expectSame(t, tt.name, tt.prior.fromAPI(tt.live), tt.want)
 	}
 	expectSame(t, "a broken file", model(true).fromAPI(appserver.Permissions{Broken: true}), edited(model(false), func(m *permissionsModel) { m.SettingsBroken = flag(true) }))
 }
 
 func TestSkillMapping(t *testing.T) {
-	files := appserver.SkillFiles{"e\u0301": {}}
+	live := appserver.Skill{Files: appserver.SkillFiles{"e\u0301": {}}, Executable: []string{"é"}}
 	want := skillModel{text("agent/notes"), text("agent"), text("dir"), text("notes"),
-		kit.StringMap(map[string]string{"é": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"})}
-	expectSame(t, "a refresh", skillModel{AgentID: want.AgentID, Name: want.Name, SourceDir: want.SourceDir}.fromAPI(files), want)
-	expectSame(t, "an import", skillModel{AgentID: want.AgentID, Name: want.Name}.fromAPI(files).SourceDir, text(""))
+		kit.StringMap(map[string]string{"é": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}), noSet}
+	expectSame(t, "an extra executable bit is not drift", want.fromAPI(live), want)
+	expectSame(t, "a lost one is", edited(want, func(m *skillModel) { m.Executable = set("é") }).fromAPI(appserver.Skill{Files: live.Files}), want)
+	expectSame(t, "an import", skillModel{AgentID: want.AgentID, Name: want.Name}.fromAPI(live).SourceDir, text(""))
+}
+
+func TestMemoryChanges(t *testing.T) {
+	ours, theirs := memoryEntry{Value: text("Ours."), ReadOnly: flag(true)}, memoryEntry{InitialValue: text("Start."), ReadOnly: flag(false)}
+	moved := edited(theirs, func(e *memoryEntry) { e.MovedFrom = text("a") })
+	type change = appserver.BlockChange
+	for _, tt := range []struct {
+		name           string
+		prior, planned agentMemory
+		want           []change
+	}{
+		{"no change", agentMemory{"a": ours, "b": moved}, agentMemory{"a": ours, "b": moved}, nil},
+		{"a new label", nil, agentMemory{"a": ours}, []change{{Label: "a", Initial: "Ours.", Text: new("Ours."), ReadOnly: new(true)}}},
+		{"a description alone", agentMemory{"a": ours}, agentMemory{"a": edited(ours, func(e *memoryEntry) { e.Description = text("d") })},
+			[]change{{Label: "a", Initial: "Ours.", Description: new("d")}}},
+		{"a hand-over to the agent", agentMemory{"a": ours}, agentMemory{"a": theirs}, []change{{Label: "a", Initial: "Start.", ReadOnly: new(false)}}},
+		{"a move", agentMemory{"a": theirs}, agentMemory{"b": moved}, []change{{Label: "b", MovedFrom: "a", Initial: "Start.", ReadOnly: new(false)}}},
+		{"its revert", agentMemory{"b": moved}, agentMemory{"a": theirs}, []change{{Label: "a", MovedFrom: "b", Initial: "Start.", ReadOnly: new(false)}}},
+		{"a removal", agentMemory{"a": theirs}, nil, []change{{Label: "a", Initial: "Start.", Remove: true}}},
+	} {
+		got := tt.planned.changesFrom(tt.prior, true, nil)
+		for i := range got {
+			got[i].Guard = nil
+		}
+		expectSame(t, tt.name, got, tt.want)
+	}
 }
 
 func TestToolMapping(t *testing.T) {
@@ -188,6 +219,7 @@ func TestToolMapping(t *testing.T) {
 	model := toolModel{
 		PythonSource: kit.PythonSource{SourceCode: text(source), Modules: types.MapNull(types.StringType)},
 		ID:           text("agent/greet"), AgentID: text("agent"), Name: text("greet"), PipRequirements: kit.StringList([]string{"b", "a"}), Secrets: set("KEY"),
+		Env:              types.MapNull(types.StringType),
 		RequiresApproval: flag(true), Timeout: number(30), Template: text("template"), Imports: set("os"), ModOutdated: flag(false),
 	}
 	tool := model.toAPI()
@@ -214,7 +246,7 @@ func TestToolMapping(t *testing.T) {
 	}{
 		{"sorted requirements", model, stored(func(t *appserver.Tool) { t.PipRequirements = []string{"a", "b"} }), model},
 		{"a file from Windows", fromWindows, same, fromWindows},
-		{"an import", toolModel{AgentID: model.AgentID, Name: model.Name, PipRequirements: noList}, same, model},
+		{"an import", toolModel{AgentID: model.AgentID, Name: model.Name, PipRequirements: noList, Env: model.Env}, same, model},
 		{"a mod that is not loaded", model, appserver.StoredTool{Tool: &tool}, outdated},
 		{"a mod that holds no tool", model, appserver.StoredTool{}, outdated},
 		{"an edited schema", model, stored(func(t *appserver.Tool) { t.Parameters = "{}" }), outdated},

@@ -18,7 +18,7 @@ func childID(agentID, name types.String) types.String {
 	return types.StringValue(agentID.ValueString() + "/" + name.ValueString())
 }
 
-// partOf names the skill or tool that a memory file belongs to, or is "".
+// partOf names the label, skill or tool that a memory file belongs to, or is "".
 func partOf(file string) string {
 	if name := appserver.SkillOf(file); name != "" {
 		return skillPart(name)
@@ -26,24 +26,36 @@ func partOf(file string) string {
 	if name := appserver.ToolOf(file); name != "" {
 		return toolPart(name)
 	}
+	if label := appserver.LabelOf(file); label != "" {
+		return labelPart(label)
+	}
 	return ""
 }
+
+func labelPart(label string) string { return fmt.Sprintf("the label %q", label) }
 
 func skillPart(name string) string { return fmt.Sprintf("the skill %q", name) }
 
 func toolPart(name string) string { return fmt.Sprintf("the tool %q", name) }
 
+// firstOwner notes an owner for a part of an agent's memory, and gives the one that was noted first.
+func (d *Data) firstOwner(agentID types.String, part, owner string) string {
+	// An agent is planned before what refers to it. So while only one is new, an unknown ID is that agent's.
+	if part == "" || (agentID.IsUnknown() && d.newAgents.Load() != 1) {
+		return owner
+	}
+	noted, _ := d.owners.LoadOrStore([2]string{agentID.ValueString(), part}, owner)
+	first, _ := noted.(string)
+	return first
+}
+
 // claim refuses a part of an agent's memory that a resource of another type has planned, since each
 // apply would undo the last. Whichever is planned second reports it.
 func (d *Data) claim(agentID types.String, part, resourceName string) diag.Diagnostic {
-	if part == "" || !kit.IsSet(agentID) {
-		return nil
-	}
-	owner, _ := d.owners.LoadOrStore([2]string{agentID.ValueString(), part}, resourceName)
+	owner := d.firstOwner(agentID, part, resourceName)
 	if owner == resourceName {
 		return nil
 	}
-	return diag.NewErrorDiagnostic("Two resources manage "+part, fmt.Sprintf(
-		"A letta_%s and a letta_%s both write %s of the agent %s, and would undo each other. Remove the letta_app_memory_file.",
-		owner, resourceName, part, agentID.ValueString()))
+	return diag.NewErrorDiagnostic("Two resources manage "+part, fmt.Sprintf("A letta_%s and a letta_%s both write %s of one agent, and would undo each other. "+
+		"Remove the letta_app_memory_file. To keep its text on the server, use a `removed` block with destroy = false.", owner, resourceName, part))
 }

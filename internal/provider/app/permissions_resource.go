@@ -3,9 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -26,6 +26,7 @@ type permissionsResource struct{ baseResource }
 type permissionsModel struct {
 	ID             types.String `tfsdk:"id"`
 	DenyHostTools  types.Bool   `tfsdk:"deny_host_tools"`
+	Allow          types.Set    `tfsdk:"allow"`
 	Deny           types.Set    `tfsdk:"deny"`
 	SettingsBroken types.Bool   `tfsdk:"settings_broken"`
 }
@@ -36,24 +37,28 @@ func newPermissionsResource() resource.Resource {
 
 func (r *permissionsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
+		Version: 1,
 		MarkdownDescription: "The tools that no agent of an App Server may call. A server has one of these, and it binds **every agent, at once**: " +
-			"those of other configurations, subagents and scheduled runs too. The rules go into the server's `" + appserver.SettingsPath + "`, " +
-			"whose other settings and rules are kept. A destroy removes the rules that it added. " +
+			"those of other configurations, subagents and scheduled runs too. The rules go into the server's `settings.json`, " +
+			"whose other settings and rules are kept. A destroy removes what it added. " +
+			"Unless `require_e2b` is false, the denial cannot be lifted while the server has agents. " +
 			"The [security guide](../guides/security.md#the-app-servers-host) says what the denial does not cover, and what it costs.",
 		Attributes: map[string]schema.Attribute{
 			"id": kit.IDAttribute("Always `" + appserver.PermissionsID + "`."),
 			"deny_host_tools": schema.BoolAttribute{
-				MarkdownDescription: "Deny the built-in tools that reach the host's shell or files, and those that start a subagent. " +
-					"Memory tools, `Skill` and every `letta_app_tool` still work. Reflection does not, and an agent can read no file under `reference/` " +
-					"and none of a skill but its `SKILL.md`. Defaults to true.",
+				MarkdownDescription: "Deny every tool but each `letta_app_tool`, those in `allow`, and the built-in ones that reach only the agent's own " +
+					"memory, skills and plans. Tools that a later release of the server adds are denied too. The agent still learns, with a `memory` tool. " +
+					"Reflection does not work, and the agent can run no script of a skill. Defaults to true.",
 				Optional: true,
 				Computed: true,
 				Default:  booldefault.StaticBool(true),
 			},
+			"allow": stringSetAttribute("Tools that `deny_host_tools` leaves alone: built-in ones such as `Wake`, or those of a hand-written mod. "+
+				"One that reaches the host, such as `Bash` or `Read`, needs `require_e2b = false`.", kit.CheckText("Invalid tool", appserver.CheckAllowedTool)),
 			"deny": stringSetAttribute("Further rules: a tool's name, as in `Skill`, or a shell or file tool with a pattern, as in `Bash(git push:*)` or "+
 				"`Read(//etc/**)`. For any other tool, the server ignores the pattern and denies every call.", kit.CheckText("Invalid rule", appserver.CheckRule)),
-			"settings_broken": kit.FaultAttribute("True when the server cannot read its settings file, and so denies nothing. " +
-				"The next apply copies the file to `" + appserver.BrokenSettingsPath + "`, and writes a sound one."),
+			"settings_broken": kit.FaultAttribute("True when the server cannot read its settings file, and so does not follow these rules. " +
+				"The next apply copies the file to `" + appserver.BrokenSettingsFile + "`, and writes a sound one."),
 		},
 	}
 }
@@ -65,53 +70,78 @@ func stringSetAttribute(description string, validators ...validator.String) sche
 	return attribute
 }
 
-func (m permissionsModel) toAPI() []string {
-	rules := kit.StringsOf(m.Deny)
-	if m.DenyHostTools.ValueBool() {
-		return append(appserver.HostRules(), api.Without(rules, appserver.HostRules())...)
-	}
-	return rules
+func (m permissionsModel) toAPI() appserver.PermissionsSpec {
+	return appserver.PermissionsSpec{DenyHostTools: m.DenyHostTools.ValueBool(), Allow: kit.StringsOf(m.Allow), Deny: kit.StringsOf(m.Deny)}
 }
 
 // fromAPI shows only this resource's own rules. An import takes them all.
 func (m permissionsModel) fromAPI(live appserver.Permissions) permissionsModel {
 	deny := slices.DeleteFunc(kit.StringsOf(m.Deny), func(rule string) bool { return !slices.Contains(live.Deny, rule) })
-	denyHost := live.DeniesHostTools() && (m.DenyHostTools.IsNull() || m.DenyHostTools.ValueBool())
 	if m.Deny.IsNull() {
-		if deny = live.Deny; denyHost {
-			deny = api.Without(deny, appserver.HostRules())
-		}
+		deny = api.Without(live.Deny, live.HostRules)
 	}
 	return permissionsModel{
-		ID: types.StringValue(appserver.PermissionsID), DenyHostTools: types.BoolValue(denyHost),
-		Deny: kit.StringSet(deny), SettingsBroken: types.BoolValue(live.Broken),
+		ID: types.StringValue(appserver.PermissionsID), DenyHostTools: types.BoolValue(live.DenyHostTools),
+		Allow: kit.StringSet(live.Allow), Deny: kit.StringSet(deny), SettingsBroken: types.BoolValue(live.Broken),
+	}
+}
+
+func (r *permissionsResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	var config permissionsModel
+	resp.Diagnostics.Append(req.Config.Get(ctx, &config)...)
+	for _, tool := range kit.StringsOf(config.Allow) {
+		switch {
+		case config.DenyHostTools.Equal(types.BoolValue(false)):
+			resp.Diagnostics.AddAttributeError(path.Root("allow"), "allow would do nothing", "It makes exceptions to deny_host_tools, which is false. Remove one of the two.")
+		case slices.Contains(kit.StringsOf(config.Deny), tool):
+			resp.Diagnostics.AddAttributeError(path.Root("allow"), tool+" is in both allow and deny", "The server would deny it. Remove it from one of the two.")
+		}
 	}
 }
 
 func (r *permissionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
-		resp.Diagnostics.Append(r.lossWarning(ctx, "Agents lose their restrictions", "Destroying the permissions allows each tool that only they deny.",
-			func(*appserver.Agent) bool { return true }))
+		if diags.Append(r.checkRemoval(ctx, r.planDeadline())); !diags.HasError() {
+			diags.Append(r.lossWarning(ctx, "Agents lose their restrictions", "Destroying the permissions allows each tool that only they deny.",
+				func(agent *appserver.Agent) bool { return !r.destroys(agent) }))
+		}
 		return
 	}
-	_, plan, _ := kit.ModelsOf[permissionsModel](ctx, req, &resp.Diagnostics)
-	r.willDenyHost.Store(new(!plan.DenyHostTools.Equal(types.BoolValue(false))))
+	_, plan, state := kit.ModelsOf[permissionsModel](ctx, req, diags)
+	denies := !plan.DenyHostTools.Equal(types.BoolValue(false))
+	if r.willDenyHost.Store(&denies); !denies && state.DenyHostTools.ValueBool() {
+		diags.Append(r.checkLifting(ctx, r.planDeadline()))
+	}
+	if i := slices.IndexFunc(plan.toAPI().Allow, appserver.ReachesHost); i >= 0 && r.sandbox.Required {
+		diags.AddAttributeError(path.Root("allow"), kit.SandboxSummary, kit.Paragraphs(fmt.Sprintf(
+			"%s works on the server's host, or starts an agent that does. Remove it from allow.", plan.toAPI().Allow[i]), kit.SandboxWaiver))
+	}
 	if req.State.Raw.IsNull() {
 		live, err := r.app.Permissions(ctx)
-		resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("id"), "", cmp.Or(err, live.CheckFree())), brokenSettingsWarning(live))
+		diags.Append(report.NameTakenAtPlan(path.Root("id"), "", cmp.Or(err, live.CheckFree())), brokenSettingsWarning(live))
 	}
+}
+
+// checkRemoval also guards a denial that has drifted, since its rules still keep the shell away.
+func (r *permissionsResource) checkRemoval(ctx context.Context, deadline time.Time) diag.Diagnostic {
+	live, err := r.app.Permissions(ctx)
+	if err != nil || !slices.Contains(live.Deny, "Bash") {
+		return report.PlanError("read the permissions", "", err)
+	}
+	return r.checkLifting(ctx, deadline)
 }
 
 func brokenSettingsWarning(live appserver.Permissions) diag.Diagnostic {
 	if !live.Broken {
 		return nil
 	}
-	return diag.NewWarningDiagnostic("The server's settings file is broken", fmt.Sprintf(
-		"The server cannot read the permissions in %s, so it denies nothing. Apply copies that file to %s, and writes a new one with "+
-			"the rules and whatever could still be read.", appserver.SettingsPath, appserver.BrokenSettingsPath))
+	return diag.NewWarningDiagnostic("The server's settings file is broken", "The server cannot read the permissions in its settings.json. "+
+		"Apply copies that file to "+appserver.BrokenSettingsFile+", and writes a new one with the rules and whatever could still be read.")
 }
 
 func (r *permissionsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	defer r.permissionsApplied.Store(true)
 	var plan permissionsModel
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
@@ -133,7 +163,7 @@ func (r *permissionsResource) Read(ctx context.Context, req resource.ReadRequest
 	}
 	live, err := r.app.Permissions(ctx)
 	next := state.fromAPI(live)
-	if err == nil && !live.Managed && !live.Broken && len(next.toAPI()) == 0 {
+	if err == nil && !live.Managed && !live.Broken && len(live.HostRules)+len(next.toAPI().Deny) == 0 {
 		err = api.ErrNotFound
 	}
 	if !report.ReadFailed(ctx, resp, "the permissions", "", err) {
@@ -143,12 +173,18 @@ func (r *permissionsResource) Read(ctx context.Context, req resource.ReadRequest
 }
 
 func (r *permissionsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	defer r.permissionsApplied.Store(true)
 	var state, plan permissionsModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.UpdatePermissions(ctx, api.Change[[]string]{From: state.toAPI(), To: plan.toAPI()})
+	if state.DenyHostTools.ValueBool() && !plan.DenyHostTools.ValueBool() {
+		if resp.Diagnostics.Append(r.checkLifting(ctx, time.Now().Add(destroyPatience))); resp.Diagnostics.HasError() {
+			return
+		}
+	}
+	err := r.app.UpdatePermissions(ctx, api.Change[appserver.PermissionsSpec]{From: state.toAPI(), To: plan.toAPI()})
 	if resp.Diagnostics.Append(report.APIError("write the permissions", "", err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
@@ -156,32 +192,8 @@ func (r *permissionsResource) Update(ctx context.Context, req resource.UpdateReq
 
 func (r *permissionsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state permissionsModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
+	if resp.Diagnostics.Append(r.checkRemoval(ctx, time.Now().Add(destroyPatience))); !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(report.APIError("remove the permissions", "", r.app.DeletePermissions(ctx, state.toAPI())))
 	}
-}
-
-func (d *Data) deniesHostTools(ctx context.Context) (bool, error) {
-	if planned := d.willDenyHost.Load(); planned != nil {
-		return *planned, nil
-	}
-	return d.app.DeniesHostTools(ctx)
-}
-
-// hostToolsWarning is for an agent's plan. An error would stop a destroy too.
-func (d *Data) hostToolsWarning(ctx context.Context) diag.Diagnostic {
-	if !d.sandbox.Required {
-		return nil
-	}
-	denied, err := d.deniesHostTools(ctx)
-	if denied || errors.Is(err, api.ErrUnconfigured) {
-		return nil
-	}
-	detail := "The provider requires E2B, but the agent's built-in tools, a shell among them, run on the server's host. Add:"
-	if err != nil {
-		detail = "The provider requires E2B, and could not tell whether the agent's built-in tools are denied: " + err.Error() + ". To deny them, add:"
-	}
-	return diag.NewWarningDiagnostic("The agent has a shell on the server's host", kit.Paragraphs(detail,
-		"  resource \"letta_app_permissions\" \"server\" {\n    deny_host_tools = true\n  }",
-		"Name that resource in the agent's depends_on, so that the denial comes first and goes last."))
 }

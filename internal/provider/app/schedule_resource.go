@@ -27,6 +27,7 @@ type scheduleModel struct {
 	Prompt         types.String `tfsdk:"prompt"`
 	ConversationID types.String `tfsdk:"conversation_id"`
 	Paused         types.Bool   `tfsdk:"paused"`
+	ModOutdated    types.Bool   `tfsdk:"mod_outdated"`
 }
 
 func newScheduleResource() resource.Resource {
@@ -36,8 +37,10 @@ func newScheduleResource() resource.Resource {
 func (r *scheduleResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	notEmpty := []validator.String{stringvalidator.LengthAtLeast(1)}
 	resp.Schema = schema.Schema{
+		Version: 1,
 		MarkdownDescription: "A recurring prompt for an agent on an App Server. An agent can have 50. " +
-			"**A run waits while no client is connected to the server**, and all that have waited start with the next connection.",
+			"The server runs schedules only while a client is connected, so the provider's mod stays connected to it. After a restart, " +
+			"the server loads that mod at its first WebSocket connection, which a [health check](../guides/app-server.md#schedules) should make.",
 		Attributes: map[string]schema.Attribute{
 			"id":          kit.IDAttribute("The schedule's ID."),
 			"agent_id":    agentIDAttribute(),
@@ -64,6 +67,8 @@ func (r *scheduleResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 				Validators: notEmpty,
 			},
 			"paused": kit.FlagAttribute("Keep the schedule, and do not run it."),
+			"mod_outdated": kit.FaultAttribute("True when the server does not run this version of the provider's mod, which keeps schedules running. " +
+				"The next apply installs it."),
 		},
 	}
 }
@@ -101,8 +106,11 @@ func (r *scheduleResource) Read(ctx context.Context, req resource.ReadRequest, r
 	if report.ReadFailed(ctx, resp, "schedule", kit.DisplayName(state.Name, state.ID), err) {
 		return
 	}
-	resp.Diagnostics.Append(r.orphanWarning(ctx, "schedule", schedule.Name, schedule.AgentID))
-	resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(schedule), &resp.State, resp.Identity)...)
+	loaded, err := r.app.HasMod(ctx)
+	resp.Diagnostics.Append(report.APIError("read schedule", schedule.Name, err), r.orphanWarning(ctx, "schedule", schedule.Name, schedule.AgentID))
+	state = state.fromAPI(schedule)
+	state.ModOutdated = types.BoolValue(!loaded && !schedule.Paused)
+	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
 }
 
 func (r *scheduleResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {

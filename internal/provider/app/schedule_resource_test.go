@@ -6,19 +6,22 @@ import (
 	"time"
 
 	"terraform-provider-letta/internal/acctest"
+	"terraform-provider-letta/internal/devserver"
 )
 
-// runsSchedule runs a schedule now, and waits until the model is sent the text.
-func runsSchedule(a *acctest.AppAPI, id, text string) {
+func requestsWith(a *acctest.AppAPI, text string) []devserver.ModelRequest {
+	requests, _ := a.Server.Model.Requests(a.T.Context(), a.Unique(text))
+	return requests
+}
+
+// awaitRequests waits until the model has been sent the text so many times.
+func awaitRequests(a *acctest.AppAPI, text string, count int) {
 	a.T.Helper()
-	a.Send("cron_trigger", `"task_id": %q`, id)
-	for range 600 {
-		if requests, _ := a.Server.Model.Requests(a.T.Context(), a.Unique(text)); len(requests) > 0 {
-			return
+	for deadline := time.Now().Add(3 * time.Minute); len(requestsWith(a, text)) < count; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			a.T.Fatalf("the model was not sent %q", text)
 		}
-		time.Sleep(100 * time.Millisecond)
 	}
-	a.T.Fatalf("the model was not sent %q", text)
 }
 
 func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
@@ -26,14 +29,14 @@ func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
 	ws := acctest.NewBareWorkspace(t)
 	app := ws.UseAppServer()
 	const schedule, secret = "letta_app_schedule.report", "letta_app_secret.token"
-	ws.Apply(acctest.AppAgentConfig("agent") + acctest.AppSecretConfig("TOKEN", `value_wo = "first-value"`) + acctest.AppSecretConfig("OTHER", `value_wo = ""`) +
+	ws.Apply(acctest.AppAgentConfig("agent") + acctest.AppSecretConfig("TOKEN", `value_wo = "first-value"`) + acctest.AppSecretConfig("OTHER", `value_wo = "other-value"`) +
 		acctest.AppScheduleConfig(`prompt = "Report."`, `cron = "0 9 * * 1-5"`, `description = "Weekdays."`, `timezone = "Europe/Paris"`, "paused = true",
 			`conversation_id = "default"`))
 	agent, id := ws.ID("letta_app_agent.agent"), ws.ID(schedule)
 	task := func() acctest.Document { return app.Schedules(agent).Holds("tasks.id", ws.ID(schedule)).At("tasks.0") }
 	task().Is("description", `"Weekdays."`).Is("cron", `"0 9 * * 1-5"`).Is("timezone", `"Europe/Paris"`).Is("status", `"paused"`).Is("recurring", "true").
 		Is("conversation_id", `"default"`)
-	app.Secrets(agent).Is("secrets", `[{"key": "OTHER", "value": ""}, {"key": "TOKEN", "value": "first-value"}]`)
+	app.Secrets(agent).Is("secrets", `[{"key": "OTHER", "value": "other-value"}, {"key": "TOKEN", "value": "first-value"}]`)
 
 	plainSchedule := acctest.AppAgentConfig("agent") + acctest.AppScheduleConfig(`prompt = "Sum up UNIQ."`, `cron = "0 9 29 2 *"`)
 	config := plainSchedule + acctest.AppSecretConfig("TOKEN", `value_wo = "second-value"`)
@@ -48,7 +51,8 @@ func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
 		t.Fatal("the model must be told the secret's key, and not its value")
 	}
 
-	runsSchedule(app, id, "Sum up UNIQ.")
+	app.Send("cron_trigger", `"task_id": %q`, id)
+	awaitRequests(app, "Sum up UNIQ.", 1)
 	ws.PlanFails(acctest.AppAgentConfig("agent") + acctest.AppScheduleConfig(`prompt = "x"`, `cron = "0 9 29 2 *"`, `conversation_id = "conv-absent"`)).
 		Has("Unknown conversation")
 	ws.Write(config)
@@ -66,7 +70,7 @@ func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
 	ws.PlanIsEmpty()
 
 	ws.Expect(0, "state", "rm", schedule, secret)
-	ws.ApplyFails(acctest.AppAgentConfig("agent")+acctest.AppSecretConfig("TOKEN", `value_wo = "x"`)).Has("already exists", `id = "`+agent+`/TOKEN"`)
+	ws.ApplyFails(acctest.AppAgentConfig("agent")+acctest.AppSecretConfig("TOKEN", `value_wo = "long-enough"`)).Has("already exists", `id = "`+agent+`/TOKEN"`)
 	ws.Apply(plainSchedule + acctest.AppSecretConfig("TOKEN") + acctest.ImportConfig(schedule, agent+"/"+id) + acctest.ImportConfig(secret, agent+"/TOKEN")).
 		Has("2 imported, 0 added, 0 changed")
 	app.Secrets(agent).Holds("secrets.value", "kept", "third-value")
@@ -82,4 +86,23 @@ func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
 	app.Schedules(agent).Is("tasks", "[]")
 	app.Secrets(agent).Is("secrets", "[]")
 	app.Secrets(ws.ID("letta_app_agent.agent")).Holds("secrets.value", "second-value")
+}
+
+// This waits for the clock's next minute, with no connection open.
+func TestAccAppScheduleRunsWithNoClient(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewBareWorkspace(t)
+	app := ws.UsePrivateAppServer()
+	proxy := ws.ThroughSocketProxy(app)
+	base := permissionsConfig() + acctest.AppAgentConfig("agent")
+	ws.Apply(base)
+	agent := ws.ID("letta_app_agent.agent")
+
+	ws.Write(base + acctest.AppScheduleConfig(`prompt = "Never UNIQ."`, `cron = "* * * * *"`, "paused = true"))
+	killAt(ws, proxy, "cron_add")
+	app.Schedules(agent).Holds("tasks.cron", "0 0 31 4,6 *")
+	ws.Write(base + acctest.AppScheduleConfig(`prompt = "Unattended UNIQ."`, `cron = "* * * * *"`))
+	ws.Expect(0, "apply", "-auto-approve")
+	app.Schedules(agent).Holds("tasks.prompt", "Unattended UNIQ.")
+	awaitRequests(app, "Unattended UNIQ.", len(requestsWith(app, "Unattended UNIQ."))+1)
 }

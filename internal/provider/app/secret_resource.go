@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -12,6 +13,9 @@ import (
 
 	"terraform-provider-letta/internal/provider/kit"
 )
+
+// minSecretLength is long enough that a value is unlikely to turn up in a tool's result by chance.
+const minSecretLength = 8
 
 type secretResource struct{ baseResource }
 
@@ -38,10 +42,11 @@ func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			"agent_id": agentIDAttribute(),
 			"key":      kit.KeyAttribute("The secret's name, in upper case.", kit.ValidVariableName(), kit.CheckText("The key must be in upper case", checkUpperCase)),
 			"value_wo": schema.StringAttribute{
-				MarkdownDescription: "The value, which is kept out of the state and the plan. A new secret needs it. When unset, the live value is kept.",
-				Optional:            true,
-				Sensitive:           true,
-				WriteOnly:           true,
+				MarkdownDescription: fmt.Sprintf("The value, which is kept out of the state and the plan. It needs at least %d characters, since the server blanks "+
+					"it wherever it occurs in a tool's result. A new secret needs it. When unset, the live value is kept.", minSecretLength),
+				Optional:  true,
+				Sensitive: true,
+				WriteOnly: true,
 			},
 			"value_wo_version": kit.SecretVersionAttribute("value_wo"),
 			"secrets_revision": kit.SecretsRevisionAttribute(),
@@ -79,6 +84,12 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("key"), key, err))
 	}
 	kit.PlanSecrets(ctx, req, resp, r.value(state))
+	if kit.HasMarker(ctx, resp.Private, "value_wo") && kit.IsSet(config.Value) && utf8.RuneCountInString(config.Value.ValueString()) < minSecretLength {
+		// Pointing at the attribute would print its line, which may hold a literal secret.
+		resp.Diagnostics.AddError("The secret is too short", fmt.Sprintf("The value of %s has fewer than %d characters. The server blanks every occurrence "+
+			"of a secret in the results of the agent's tools, so a short one would garble them. Put a value that is not a credential in the env of "+
+			"the letta_app_tool. If the value is empty, check that the variable is set.", config.Key, minSecretLength))
+	}
 }
 
 func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

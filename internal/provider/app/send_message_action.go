@@ -84,7 +84,9 @@ func (a *sendMessageAction) Invoke(ctx context.Context, req action.InvokeRequest
 	if resp.Diagnostics.Append(report.APIError("read agent", id, cmp.Or(agentErr, err))); resp.Diagnostics.HasError() {
 		return
 	}
-	resp.Diagnostics.Append(a.hostToolsWarning(ctx))
+	if resp.Diagnostics.Append(a.requireDenial(ctx)); resp.Diagnostics.HasError() {
+		return
+	}
 	kit.Progress(resp, "Sending a message to the agent %q", agent.Name)
 	turn, err := a.app.SendMessage(ctx, id, config.toAPI())
 	if resp.Diagnostics.Append(report.APIError("send a message to agent", agent.Name, err)); err != nil {

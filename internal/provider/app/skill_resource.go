@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
 )
@@ -23,11 +24,12 @@ import (
 type skillResource struct{ baseResource }
 
 type skillModel struct {
-	ID        types.String `tfsdk:"id"`
-	AgentID   types.String `tfsdk:"agent_id"`
-	SourceDir types.String `tfsdk:"source_dir"`
-	Name      types.String `tfsdk:"name"`
-	Files     types.Map    `tfsdk:"files"`
+	ID         types.String `tfsdk:"id"`
+	AgentID    types.String `tfsdk:"agent_id"`
+	SourceDir  types.String `tfsdk:"source_dir"`
+	Name       types.String `tfsdk:"name"`
+	Files      types.Map    `tfsdk:"files"`
+	Executable types.Set    `tfsdk:"executable_files"`
 }
 
 func newSkillResource() resource.Resource {
@@ -36,18 +38,19 @@ func newSkillResource() resource.Resource {
 
 func (r *skillResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A skill of an agent on an App Server: a local folder, kept equal to `skills/NAME/` in the agent's memory. " +
-			"A file that is changed, added or removed there, by the agent too, is drift. Open conversations get a change at their next turn. " +
-			"The agent reads a skill's other files, and runs its scripts, **on the server's host**; under `deny_host_tools` it gets only `SKILL.md`. " +
-			"A folder that has other files on the server is refused: import it. " +
+		MarkdownDescription: "A skill of an agent on an App Server: a local folder, copied to `skills/NAME/` in the agent's memory in one commit. " +
+			"A copy that is changed or removed there is drift. Files that the agent adds to the folder are its own, and stay. " +
+			"Open conversations get a change at their next turn. A skill's scripts run **on the server's host**, so `deny_host_tools` keeps the agent from running them. " +
+			"A file that has another content on the server is refused: import the skill. " +
 			"If the local folder changes between a plan and its apply, Terraform reports an inconsistent final plan, and nothing is written: plan again.",
 		Attributes: map[string]schema.Attribute{
 			"id":       kit.IDAttribute("The agent's ID and the name, as `AGENT_ID/NAME`."),
 			"agent_id": agentIDAttribute(),
 			"source_dir": schema.StringAttribute{
-				MarkdownDescription: fmt.Sprintf("The folder, with `SKILL.md` at its top, and at most %d files and %d MiB. Files may be nested and binary; "+
-					"their modes are not copied. What a `.gitignore` in the folder names is left out, and so are that file, `.git`, `.DS_Store` and "+
-					"`Thumbs.db`. A link is followed, unless it leaves the folder, which is refused.", maxSkillFiles, maxSkillBytes>>20),
+				MarkdownDescription: fmt.Sprintf("The folder, with `SKILL.md` at its top, and at most %d files and %d MiB. Files may be nested and binary, "+
+					"and keep their executable bit. What a `.gitignore` in or above the folder names is left out, and so are that file, `.git`, `.DS_Store` and "+
+					"`Thumbs.db`. A `.env` file that is not ignored is refused. A link is followed, unless it leaves the folder, which is refused. "+
+					"A `description` in `SKILL.md` is stored on one line, since the server reads only one.", maxSkillFiles, maxSkillBytes>>20),
 				Required:   true,
 				Validators: []validator.String{stringvalidator.LengthAtLeast(1)},
 			},
@@ -58,7 +61,8 @@ func (r *skillResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 				Computed:   true,
 				Validators: []validator.String{kit.CheckText("Invalid skill name", checkSkillName)},
 			},
-			"files": schema.MapAttribute{MarkdownDescription: "The SHA-256 of each file, by its path in the folder.", ElementType: types.StringType, Computed: true},
+			"files":            schema.MapAttribute{MarkdownDescription: "The SHA-256 of each file, by its path in the folder.", ElementType: types.StringType, Computed: true},
+			"executable_files": schema.SetAttribute{MarkdownDescription: "The files that are executable, or null if none is.", ElementType: types.StringType, Computed: true},
 		},
 	}
 }
@@ -70,20 +74,34 @@ func checkSkillName(name string) error {
 	return nil
 }
 
-// fromAPI on an import gives an empty source_dir, which stands for any folder with these files.
-func (m skillModel) fromAPI(files appserver.SkillFiles) skillModel {
-	m.ID, m.SourceDir, m.Files = childID(m.AgentID, m.Name), types.StringValue(m.SourceDir.ValueString()), kit.StringMap(files.Digests())
+func (m skillModel) summary() appserver.SkillSummary {
+	return appserver.SkillSummary{Digests: kit.StringMapOf(m.Files), Executable: kit.StringsOf(m.Executable)}
+}
+
+func (m skillModel) withSummary(summary appserver.SkillSummary) skillModel {
+	if m.Files, m.Executable = kit.StringMap(summary.Digests), kit.StringSet(summary.Executable); len(summary.Executable) == 0 {
+		m.Executable = types.SetNull(types.StringType)
+	}
 	return m
 }
 
-func (m skillModel) readSource(diags *diag.Diagnostics) appserver.SkillFiles {
-	files, err := readSkill(m.SourceDir.ValueString())
+// fromAPI on an import gives an empty source_dir, which stands for any folder with these files.
+// An executable bit that the local file lacks is not drift, since a checkout on Windows has none.
+func (m skillModel) fromAPI(skill appserver.Skill) skillModel {
+	live := skill.Summary()
+	live.Executable = api.Without(live.Executable, api.Without(live.Executable, kit.StringsOf(m.Executable)))
+	m.ID, m.SourceDir = childID(m.AgentID, m.Name), types.StringValue(m.SourceDir.ValueString())
+	return m.withSummary(live)
+}
+
+func (m skillModel) readSource(diags *diag.Diagnostics) appserver.Skill {
+	skill, err := readSkill(m.SourceDir.ValueString())
 	if err != nil {
 		diags.AddAttributeError(path.Root("source_dir"), "Invalid skill folder", fmt.Sprintf("Cannot use %s: %s.", m.SourceDir, err))
-	} else if kit.IsSet(m.Files) && !maps.Equal(files.Digests(), kit.StringMapOf(m.Files)) {
+	} else if kit.IsSet(m.Files) && !maps.Equal(skill.Summary().Digests, kit.StringMapOf(m.Files)) {
 		diags.AddAttributeError(path.Root("source_dir"), "The skill folder has changed", fmt.Sprintf("%s no longer holds what was planned. Plan again.", m.SourceDir))
 	}
-	return files
+	return skill
 }
 
 func (r *skillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -96,29 +114,42 @@ func (r *skillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if diags.HasError() || config.SourceDir.Equal(types.StringValue("")) {
 		return
 	}
-	if plan.Files = types.MapUnknown(types.StringType); config.Name.IsNull() {
+	if plan.Files, plan.Executable = types.MapUnknown(types.StringType), types.SetUnknown(types.StringType); config.Name.IsNull() {
 		plan.Name = folderName(config.SourceDir, diags)
 	}
+	var skill appserver.Skill
 	if kit.Known(plan.SourceDir) {
-		plan.Files = kit.StringMap(plan.readSource(diags).Digests())
+		skill = plan.readSource(diags)
+		plan = plan.withSummary(skill.Summary())
 	}
 	if diags.HasError() {
 		return
 	}
-	if plan.ID = childID(plan.AgentID, plan.Name); plan.ID.Equal(state.ID) && plan.Files.Equal(state.Files) && state.SourceDir.ValueString() == "" {
+	if plan.ID = childID(plan.AgentID, plan.Name); plan.ID.Equal(state.ID) && plan.Files.Equal(state.Files) &&
+		plan.Executable.Equal(state.Executable) && state.SourceDir.ValueString() == "" {
 		plan.SourceDir = state.SourceDir
 	}
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 	name := plan.Name.ValueString()
 	if kit.Known(plan.Name) {
-		diags.Append(r.claim(plan.AgentID, skillPart(name), r.Name))
+		diags.Append(r.claim(plan.AgentID, skillPart(name), r.Name), r.claimName(plan.AgentID, name, skill.Files.Name(name)))
 	}
 	if !req.State.Raw.IsNull() && !plan.Name.Equal(state.Name) {
 		resp.RequiresReplace.Append(path.Root("name"))
 	}
-	if req.State.Raw.IsNull() && kit.Known(plan.ID, plan.Files) {
-		diags.Append(report.NameTakenAtPlan(path.Root("name"), name, r.app.CheckSkillIsFree(ctx, plan.AgentID.ValueString(), name, kit.StringMapOf(plan.Files))))
+	if kit.Known(plan.ID, plan.Files) && (req.State.Raw.IsNull() || plan.ID.Equal(state.ID)) && !plan.Files.Equal(state.Files) {
+		diags.Append(report.NameTakenAtPlan(path.Root("name"), name, r.app.CheckSkillIsFree(ctx, plan.AgentID.ValueString(), name, state.summary(), plan.summary())))
 	}
+}
+
+// claimName refuses a second folder whose skill has the same name.
+func (r *skillResource) claimName(agentID types.String, folder, name string) diag.Diagnostic {
+	first := r.firstOwner(agentID, "the skill name "+name, folder)
+	if first == folder {
+		return nil
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root("source_dir"), fmt.Sprintf("Two skills have the name %q", name), fmt.Sprintf(
+		"The folders %q and %q of one agent both give that name, and the model would get only one of them. Change the name in one %s.", first, folder, appserver.SkillFile))
 }
 
 func folderName(dir types.String, diags *diag.Diagnostics) types.String {
@@ -135,11 +166,11 @@ func folderName(dir types.String, diags *diag.Diagnostics) types.String {
 func (r *skillResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan skillModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)
-	files := plan.readSource(&resp.Diagnostics)
+	skill := plan.readSource(&resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.CreateSkill(ctx, plan.AgentID.ValueString(), plan.Name.ValueString(), files)
+	err := r.app.WriteSkill(ctx, plan.AgentID.ValueString(), plan.Name.ValueString(), appserver.SkillSummary{}, skill)
 	if !report.CreateFailed(ctx, resp, plan, "create skill", plan.Name.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
@@ -154,9 +185,11 @@ func (r *skillResource) Read(ctx context.Context, req resource.ReadRequest, resp
 		resp.Diagnostics.AddError("Invalid import ID", kit.Sentence(err.Error()))
 		return
 	}
-	files, err := r.app.Skill(ctx, state.AgentID.ValueString(), state.Name.ValueString())
+	// An import takes all the files.
+	own := state.summary().Digests
+	skill, err := r.app.Skill(ctx, state.AgentID.ValueString(), state.Name.ValueString(), func(file string) bool { return own == nil || own[file] != "" })
 	if !report.ReadFailed(ctx, resp, "skill", state.Name.ValueString(), err) {
-		resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(files), &resp.State, resp.Identity)...)
+		resp.Diagnostics.Append(kit.Save(ctx, state.fromAPI(skill), &resp.State, resp.Identity)...)
 	}
 }
 
@@ -164,11 +197,11 @@ func (r *skillResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	var state, plan skillModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...)
-	files := plan.readSource(&resp.Diagnostics)
+	skill := plan.readSource(&resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.UpdateSkill(ctx, plan.AgentID.ValueString(), plan.Name.ValueString(), kit.StringMapOf(state.Files), files)
+	err := r.app.WriteSkill(ctx, plan.AgentID.ValueString(), plan.Name.ValueString(), state.summary(), skill)
 	if resp.Diagnostics.Append(report.APIError("update skill", plan.Name.ValueString(), err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
@@ -179,6 +212,6 @@ func (r *skillResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.DeleteSkill(ctx, state.AgentID.ValueString(), state.Name.ValueString(), kit.StringMapOf(state.Files))
+	err := r.app.DeleteSkill(ctx, state.AgentID.ValueString(), state.Name.ValueString(), state.summary())
 	resp.Diagnostics.Append(report.APIError("delete skill", state.Name.ValueString(), err))
 }

@@ -3,6 +3,8 @@ package app_test
 import (
 	"encoding/base64"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -49,37 +51,40 @@ func TestAccAppSkillLifecycle(t *testing.T) {
 	app.WriteFile(agent, "skills/refunds/assets/logo.png", "Edited.")
 	app.WriteFile(agent, "skills/refunds/build/added.txt", "Added.")
 	app.Send("delete_memory_file", `"agent_id": %q, "path": "skills/refunds/scripts/deep/__init__.py"`, agent)
-	ws.Repair().Has(`~ "assets/logo.png"`, `- "build/added.txt"`, `+ "scripts/deep/__init__.py"`)
+	ws.Repair().Has(`~ "assets/logo.png"`, `+ "scripts/deep/__init__.py"`).Lacks("added.txt")
 	holds("skills/refunds/assets/logo.png", logo)
-	app.FileIsGone(agent, "skills/refunds/build/added.txt")
+	holds("skills/refunds/build/added.txt", "Added.")
 
 	// A saved plan writes its own files, and no others.
 	ws.WriteFile("refunds/SKILL.md", skillText("Second UNIQ."))
 	ws.Remove("refunds/build")
 	ws.Expect(0, "plan", "-out=saved.tfplan")
-	app.WriteFile(agent, "skills/refunds/late.txt", "Late.")
 	ws.WriteFile("refunds/unplanned.txt", "")
 	ws.Expect(1, "apply", "saved.tfplan").Has(`new element "unplanned.txt" has appeared`)
 	ws.Remove("refunds/unplanned.txt")
 	ws.Expect(0, "plan", "-out=saved.tfplan")
-	app.WriteFile(agent, "skills/refunds/later.txt", "Later.")
 	proxy.Take()
 	ws.Expect(0, "apply", "saved.tfplan")
-	if requests := proxy.Take(); len(acctest.Matching("^write_memory_file$|recompile", requests)) != 1 {
+	if requests := proxy.Take(); len(acctest.Matching("^commit$|recompile", requests)) != 1 {
 		t.Fatalf("one changed file took %v", requests)
 	}
 	app.FileIsGone(agent, "skills/refunds/build/é note.txt")
-	holds("skills/refunds/later.txt", "Later.")
-	open.PromptHas("Second UNIQ.", "!First UNIQ.")
+	holds("skills/refunds/build/added.txt", "Added.")
+	open.RequestHas("Second UNIQ.")
 
 	ws.Expect(0, "state", "rm", address)
+	ws.WriteFile("refunds/build/added.txt", "Ours.")
 	ws.ApplyFails(config).Has("already exists", fmt.Sprintf(`id = "%s/refunds"`, agent))
-	app.Send("delete_memory_file", `"agent_id": %q, "path": "skills/refunds/later.txt"`, agent)
+	ws.WriteFile("refunds/build/added.txt", "Added.")
 	ws.Apply(config + acctest.ImportConfig(address, agent+"/refunds")).Has("1 imported, 0 added, 0 changed")
 	ws.PlanFails(config + acctest.AppFileConfig("file", "skills/refunds/more.txt", `content = "x"`)).Has(`Two resources manage the skill "refunds"`)
 
+	if err := os.Chmod(filepath.Join(ws.Dir, "refunds/scripts/deep/__init__.py"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	ws.Apply(config).Has("+ executable_files")
 	ws.Apply(base + skillConfig("refunds", `name = "returns"`)).Has("1 added, 0 changed, 1 destroyed")
-	open.PromptHas("`returns`: Second UNIQ.", "!`refunds`")
+	app.EmptyConversation(agent).PromptHas("`returns`: Second UNIQ.", "!`refunds`")
 	app.Send("agent_delete", `"agent_id": %q`, agent)
 	ws.Repair().Has("2 added")
 }

@@ -1,12 +1,14 @@
 package app
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,37 +21,81 @@ import (
 )
 
 const (
-	// Each file is a git commit on the server, and each plan reads them all back.
+	// Each plan reads all the files back.
 	maxSkillFiles = 1000
 	maxSkillBytes = 32 << 20
 	// maxSkillEntries also counts folders, which links can multiply.
 	maxSkillEntries = 10 * maxSkillFiles
 )
 
+var (
+	envFile   = regexp.MustCompile(`(?i)(^|/)\.env(\.[^/]*)?$`)
+	envSample = regexp.MustCompile(`(?i)\.(example|sample|template)$`)
+)
+
 // skillReader collects a skill's files from a local folder.
 type skillReader struct {
 	// folder refuses any path that leaves it, through a link too.
-	folder         fs.FS
-	files          appserver.SkillFiles
+	folder fs.FS
+	// above is the folder's path in its repository, which ignore patterns are matched against.
+	above          []string
+	skill          appserver.Skill
 	bytes, entries int64
 }
 
-func readSkill(dir string) (appserver.SkillFiles, error) {
+func readSkill(dir string) (appserver.Skill, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, fmt.Errorf("%w. Give a folder that exists at plan, as in \"${path.module}/skills/refunds\"", err)
+		return appserver.Skill{}, fmt.Errorf("%w. Give a folder that exists at plan, as in \"${path.module}/skills/refunds\"", err)
 	}
 	defer func() { _ = root.Close() }()
-	r := skillReader{folder: root.FS(), files: appserver.SkillFiles{}}
-	if err := r.walk(nil, nil); err != nil {
-		return nil, err
+	above, ignored, err := inheritedPatterns(dir)
+	r := skillReader{folder: root.FS(), above: above, skill: appserver.Skill{Files: appserver.SkillFiles{}}}
+	if err = cmp.Or(err, r.walk(nil, ignored)); err != nil {
+		return appserver.Skill{}, err
 	}
-	for name := range r.files {
+	for name, content := range r.skill.Files {
 		if strings.EqualFold(name, appserver.SkillFile) {
-			return r.files, nil
+			r.skill.Files[name] = appserver.WithWholeDescription(content)
+			return r.skill, nil
 		}
 	}
-	return nil, fmt.Errorf("it has no %s, so the agent would not find a skill. Give the folder that holds that file", appserver.SkillFile)
+	return appserver.Skill{}, fmt.Errorf("it has no %s that git would keep, so the agent would not find a skill. Give the folder that holds that file", appserver.SkillFile)
+}
+
+// inheritedPatterns reads the ignore files above a folder, up to the root of its repository, and gives the
+// folder's path from there. It drops a pattern that ignores the whole folder, as for a module below .terraform.
+func inheritedPatterns(dir string) (above []string, patterns []gitignore.Pattern, err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, nil, err
+	}
+	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			break
+		}
+		above = slices.Insert(above, 0, filepath.Base(dir))
+	}
+	for depth := range above {
+		if patterns, err = withPatterns(patterns, os.DirFS(dir), path.Join(above[:depth]...), above[:depth]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return above, slices.DeleteFunc(patterns, func(pattern gitignore.Pattern) bool { return pattern.Match(above, true) != gitignore.NoMatch }), nil
+}
+
+// withPatterns adds those of a folder's ignore file. The domain is that folder's path in the repository.
+func withPatterns(patterns []gitignore.Pattern, files fs.FS, dir string, domain []string) ([]gitignore.Pattern, error) {
+	rules, err := fs.ReadFile(files, path.Join(dir, ".gitignore"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	patterns = slices.Clone(patterns)
+	for line := range strings.SplitSeq(appserver.PlainText(string(rules)), "\n") {
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+		}
+	}
+	return patterns, nil
 }
 
 func (r *skillReader) walk(parts []string, ignored []gitignore.Pattern) error {
@@ -58,21 +104,14 @@ func (r *skillReader) walk(parts []string, ignored []gitignore.Pattern) error {
 	if err != nil {
 		return err
 	}
-	rules, err := fs.ReadFile(r.folder, path.Join(dir, ".gitignore"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if ignored, err = withPatterns(ignored, r.folder, dir, slices.Concat(r.above, parts)); err != nil {
 		return err
-	}
-	ignored = slices.Clone(ignored)
-	for line := range strings.Lines(string(bytes.TrimPrefix(rules, []byte("\uFEFF")))) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			ignored = append(ignored, gitignore.ParsePattern(line, parts))
-		}
 	}
 	for _, entry := range entries {
 		child := append(slices.Clone(parts), entry.Name())
 		// The server lists none of the first three, and a .gitignore there would make commits fail.
 		skipped := slices.Contains([]string{".git", ".DS_Store", "Thumbs.db", ".gitignore"}, entry.Name())
-		if skipped || gitignore.NewMatcher(ignored).Match(child, entry.IsDir() || entry.Type() == fs.ModeSymlink) {
+		if skipped || gitignore.NewMatcher(ignored).Match(slices.Concat(r.above, child), entry.IsDir() || entry.Type() == fs.ModeSymlink) {
 			continue
 		}
 		if err := r.visit(child, ignored); err != nil {
@@ -96,14 +135,21 @@ func (r *skillReader) visit(parts []string, ignored []gitignore.Pattern) error {
 		return r.walk(parts, ignored)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is neither a file nor a folder. Remove it, or name it in a .gitignore", name)
-	case len(r.files) == maxSkillFiles:
+	case envFile.MatchString(name) && !envSample.MatchString(name):
+		return fmt.Errorf("%s is where credentials are kept, and the git history of the agent's memory would keep them for good. "+
+			"Name it in a .gitignore, and give the agent its values with letta_app_secret", name)
+	case len(r.skill.Files) == maxSkillFiles:
 		return tooLarge(fmt.Sprint(maxSkillFiles, " files"))
 	case r.bytes+info.Size() > maxSkillBytes:
 		return tooLarge(fmt.Sprint(maxSkillBytes>>20, " MiB"))
 	}
 	r.bytes += info.Size()
 	// Terraform composes the keys of a map.
-	r.files[norm.NFC.String(name)], err = fs.ReadFile(r.folder, name)
+	key := norm.NFC.String(name)
+	if info.Mode()&0o100 != 0 {
+		r.skill.Executable = append(r.skill.Executable, key)
+	}
+	r.skill.Files[key], err = fs.ReadFile(r.folder, name)
 	return err
 }
 

@@ -46,6 +46,12 @@ func TestReadSkill(t *testing.T) {
 		{"a .gitignore from Windows", map[string]string{
 			"SKILL.md": "", ".gitignore": "\uFEFF*.log\r\n# A comment\r\n!kept.log\r\n", "a.log": "", "kept.log": "", "a/.gitignore": "/b/", "a/b/c": "", "b/c": "",
 		}, "[SKILL.md b/c kept.log]"},
+		{"the repository's own ignore files", map[string]string{
+			"SKILL.md": "", "../.git/HEAD": "", "../.gitignore": "*.key\n/skill/out\n/a\n.env\n", "b.key": "", "out/c": "", "a": "", ".env": "",
+		}, "[SKILL.md a]"},
+		{"a folder that is ignored whole", map[string]string{"SKILL.md": "", "../.git": "", "../.gitignore": "skill/\n*.key", "b.key": ""}, "[SKILL.md]"},
+		{"credentials", map[string]string{"SKILL.md": "", "a/.Env.local": ""}, "where credentials are kept"},
+		{"a sample of them", map[string]string{"SKILL.md": "", ".env.example": ""}, "[.env.example SKILL.md]"},
 		{"links inside", map[string]string{"SKILL.md": "", "a/b": "", "c": "->a", "d": "->a/b"}, "[SKILL.md a/b c/b d]"},
 		{"a link that leaves", map[string]string{"SKILL.md": "", "../outside": "", "a": "->../outside"}, "lead to something inside the folder"},
 		{"a link to nothing", map[string]string{"SKILL.md": "", "a": "->b"}, "lead to something inside the folder"},
@@ -56,8 +62,8 @@ func TestReadSkill(t *testing.T) {
 		{"too many files", many, "more than 1000 files"},
 		{"too many bytes", map[string]string{"SKILL.md": "x", "a": strings.Repeat("x", maxSkillBytes)}, "more than 32 MiB"},
 	} {
-		files, err := readSkill(skillFolder(t, tt.files))
-		if got := fmt.Sprint(slices.Sorted(maps.Keys(files)), err); !strings.Contains(got, tt.want) {
+		skill, err := readSkill(skillFolder(t, tt.files))
+		if got := fmt.Sprint(slices.Sorted(maps.Keys(skill.Files)), err); !strings.Contains(got, tt.want) {
 			t.Errorf("%s: got %.300s, want %s", tt.name, got, tt.want)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/mapvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -30,6 +31,7 @@ type toolModel struct {
 	Name             types.String `tfsdk:"name"`
 	Description      types.String `tfsdk:"description"`
 	PipRequirements  types.List   `tfsdk:"pip_requirements"`
+	Env              types.Map    `tfsdk:"env"`
 	Secrets          types.Set    `tfsdk:"secrets"`
 	RequiresApproval types.Bool   `tfsdk:"requires_approval"`
 	Timeout          types.Int64  `tfsdk:"timeout"`
@@ -43,7 +45,8 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "A Python tool of an agent on an App Server. It takes the [same source](../guides/writing-tools.md) as `letta_tool`. " +
 			"Each call runs in a new E2B sandbox from the provider's `e2b_template_id`, and never on the server's host. " +
-			"The server needs `E2B_API_KEY` in its own environment. The tool is stored as the mod `mods/NAME.e2b.js` in the agent's memory, " +
+			"The server needs `E2B_API_KEY` in its own environment. Unless `require_e2b = false`, a run that changes a tool first has the server try the template. " +
+			"The tool is stored as the mod `mods/NAME.e2b.js` in the agent's memory, " +
 			"and apply succeeds once the server has loaded it. A name that is in use is refused: import it.",
 		Attributes: kit.WithPythonAttributes(map[string]schema.Attribute{
 			"id":       kit.IDAttribute("The agent's ID and the name, as `AGENT_ID/NAME`."),
@@ -65,6 +68,13 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 				Validators:          notEmpty,
 			},
 			"pip_requirements": kit.ListAttribute("Packages to install in the sandbox before each call, as in `httpx==0.28.1`.", kit.ValidRequirements(pytool.QuotePip)),
+			"env": schema.MapAttribute{
+				MarkdownDescription: "Environment variables for the tool and for the install of its requirements. They are stored in clear, " +
+					"in the state and in the agent's memory, so use `secrets` for credentials. Defaults to none.",
+				ElementType: types.StringType,
+				Optional:    true,
+				Validators:  []validator.Map{mapvalidator.KeysAre(kit.ValidVariableName())},
+			},
 			"secrets": stringSetAttribute("The keys of the agent's secrets that the tool gets, as environment variables. They are read at each call, "+
 				"which fails if one is missing.", kit.ValidVariableName(), kit.CheckText("The key must be in upper case", checkUpperCase)),
 			"requires_approval": kit.FlagAttribute("Make the agent stop for approval before each call, in every permission mode."),
@@ -98,7 +108,8 @@ func codeOf(tool pytool.Tool) appserver.Code {
 func (m toolModel) toAPI() appserver.Tool {
 	derived, _ := m.derive()
 	return appserver.Tool{
-		Code: codeOf(derived), Description: derived.Description, PipRequirements: kit.StringsOf(m.PipRequirements), Secrets: kit.StringsOf(m.Secrets),
+		Code: codeOf(derived), Description: derived.Description, PipRequirements: kit.StringsOf(m.PipRequirements),
+		Env: kit.StringMapOf(m.Env), Secrets: kit.StringsOf(m.Secrets),
 		RequiresApproval: m.RequiresApproval.ValueBool(), Template: m.Template.ValueString(), TimeoutSeconds: m.Timeout.ValueInt64(),
 	}
 }
@@ -111,6 +122,9 @@ func (m toolModel) fromAPI(stored appserver.StoredTool) toolModel {
 	}
 	if m.PipRequirements.IsNull() || !kit.StringSet(kit.StringsOf(m.PipRequirements)).Equal(kit.StringSet(stored.PipRequirements)) {
 		m.PipRequirements = kit.StringList(stored.PipRequirements)
+	}
+	if !m.Env.IsNull() || len(stored.Env) > 0 {
+		m.Env = kit.StringMap(stored.Env)
 	}
 	m.Secrets, m.RequiresApproval = kit.StringSet(stored.Secrets), types.BoolValue(stored.RequiresApproval)
 	m.Template, m.Timeout = kit.NullIfEmpty(stored.Template), types.Int64Value(stored.TimeoutSeconds)

@@ -24,7 +24,15 @@ func newToolResource() resource.Resource {
 
 func (r *toolResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	var config toolModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() || !config.isReadable() {
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
+		return
+	}
+	for _, key := range kit.StringsOf(config.Secrets) {
+		if _, both := config.Env.Elements()[key]; both {
+			resp.Diagnostics.AddAttributeError(path.Root("env").AtMapKey(key), key+" is in both env and secrets", "The tool can get only one value. Remove one of the two.")
+		}
+	}
+	if !config.isReadable() {
 		return
 	}
 	tool, err := config.derive()
@@ -46,10 +54,11 @@ func (m toolModel) isReadable() bool {
 }
 
 func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	r.toolName(kit.Attribute[types.String](ctx, req.State, "agent_id", diags), kit.Attribute[types.String](ctx, req.State, "name", diags)).InState()
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	diags := &resp.Diagnostics
 	config, plan, state := kit.ModelsOf[toolModel](ctx, req, diags)
 	if diags.HasError() {
 		return
@@ -77,14 +86,29 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	if !req.State.Raw.IsNull() && !plan.Name.Equal(state.Name) {
 		resp.RequiresReplace.Append(path.Root("name"))
 	}
-	if req.State.Raw.IsNull() && resp.Plan.Raw.IsFullyKnown() {
-		diags.Append(report.NameTakenAtPlan(path.Root("name"), plan.Name.ValueString(), r.app.CheckToolIsFree(ctx, plan.AgentID.ValueString(), plan.toAPI())))
+	// A replacement claims its new name in its second plan, which has no state.
+	if kit.IsSet(plan.ID) && (req.State.Raw.IsNull() || plan.ID.Equal(state.ID)) {
+		name := r.toolName(plan.AgentID, plan.Name)
+		if name.Claim(ctx, req, resp, plan.PythonSource) && req.State.Raw.IsNull() && resp.Plan.Raw.IsFullyKnown() {
+			diags.Append(name.Taken(report, r.app.CheckToolIsFree(ctx, plan.AgentID.ValueString(), plan.toAPI())))
+		}
 	}
+	// A destroy also plans the repair of a mod, and the move to the provider's template, and must still work.
+	if changes := kit.ChangesTool(req, resp, "mod_outdated", "e2b_template_id"); changes || !plan.Template.Equal(state.Template) {
+		diags.Append(r.checkTemplateAtPlan(ctx, changes))
+	}
+}
+
+func (r *toolResource) toolName(agentID, name types.String) kit.ToolName {
+	return kit.ToolName{Notes: &r.owners, Scope: agentID.ValueString(), Name: name.ValueString()}
 }
 
 func (r *toolResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var plan toolModel
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if resp.Diagnostics.Append(r.checkTemplate(ctx)); resp.Diagnostics.HasError() {
 		return
 	}
 	err := r.app.CreateTool(ctx, plan.AgentID.ValueString(), plan.toAPI())
@@ -98,6 +122,7 @@ func (r *toolResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
+	r.toolName(state.AgentID, state.Name).Refreshed(ctx, resp)
 	agentID, name := state.AgentID.ValueString(), state.Name.ValueString()
 	if err := appserver.CheckToolName(name); err != nil && state.ID.IsNull() {
 		resp.Diagnostics.AddError("Invalid import ID", kit.Sentence(err.Error()))
@@ -136,6 +161,9 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	var state, plan toolModel
 	resp.Diagnostics.Append(req.State.Get(ctx, &state)...)
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, &plan)...); resp.Diagnostics.HasError() {
+		return
+	}
+	if resp.Diagnostics.Append(r.checkTemplate(ctx)); resp.Diagnostics.HasError() {
 		return
 	}
 	change := api.Change[appserver.Tool]{From: state.toAPI(), To: plan.toAPI()}

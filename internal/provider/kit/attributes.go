@@ -102,6 +102,12 @@ func FaultAttribute(description string) schema.BoolAttribute {
 	return schema.BoolAttribute{MarkdownDescription: description, Computed: true, Default: booldefault.StaticBool(false)}
 }
 
+// RecompilePendingAttribute is the fault of a prompt that is older than what it is made from.
+func RecompilePendingAttribute() schema.BoolAttribute {
+	return FaultAttribute("True when a change is stored and the model may still be sent the old prompt, " +
+		"because an apply failed or was killed before it had recompiled that. The next apply does.")
+}
+
 // ExactSetAttribute is exact when set, and left alone when unset.
 func ExactSetAttribute(description string, validators ...validator.Set) schema.SetAttribute {
 	return schema.SetAttribute{

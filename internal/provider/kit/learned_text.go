@@ -1,10 +1,13 @@
 package kit
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
@@ -58,5 +61,36 @@ func (c TextChange) Check(parent path.Path, subject string, holdsOnly func(text 
 	default:
 		return diag.NewAttributeWarningDiagnostic(at, "This will overwrite learned memory", fmt.Sprintf(
 			"The agent may have written to %s, and deletion_protection is off.", subject))
+	}
+}
+
+// ReadOnlyAttribute stands beside `value`.
+func ReadOnlyAttribute() schema.BoolAttribute {
+	readOnly := FlagAttribute("")
+	readOnly.MarkdownDescription = "Stop agents from editing the text. Defaults to true with `value`, and to false without it."
+	readOnly.PlanModifiers = []planmodifier.Bool{readOnlyWithValue{}}
+	return readOnly
+}
+
+// readOnlyWithValue keeps an agent from writing what the next apply would erase.
+type readOnlyWithValue struct{}
+
+func (readOnlyWithValue) Description(context.Context) string {
+	return "When unset, it is true if value is set."
+}
+
+func (m readOnlyWithValue) MarkdownDescription(ctx context.Context) string {
+	return m.Description(ctx)
+}
+
+func (readOnlyWithValue) PlanModifyBool(ctx context.Context, req planmodifier.BoolRequest, resp *planmodifier.BoolResponse) {
+	if !req.ConfigValue.IsNull() {
+		return
+	}
+	var value types.String
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, req.Path.ParentPath().AtName("value"), &value)...)
+	// An unknown value may yet turn out to be null.
+	if resp.PlanValue = types.BoolValue(!value.IsNull()); value.IsUnknown() {
+		resp.PlanValue = types.BoolUnknown()
 	}
 }

@@ -59,10 +59,6 @@ func (w Wording) ReadFailed(ctx context.Context, resp *resource.ReadResponse, no
 	case errors.Is(err, api.ErrNotFound):
 		// The protection was for the object that is gone, not for its successor.
 		resp.Diagnostics.Append(SetMarker(ctx, resp.Private, protectedKey, false)...)
-		// A resource that still owes a recompile stays until an apply has done it.
-		if RecompilePending(ctx, resp.Private).ValueBool() {
-			break
-		}
 		if resp.Diagnostics.Append(checkVanished(ctx, resp.State, noun, name)...); !resp.Diagnostics.HasError() {
 			resp.State.RemoveResource(ctx)
 		}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"context"
 	"fmt"
 	"unicode/utf8"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -28,9 +26,6 @@ type blockText struct {
 }
 
 func blockTextAttributes() map[string]schema.Attribute {
-	readOnly := kit.FlagAttribute("")
-	readOnly.MarkdownDescription = "Stop agents from editing the text. Defaults to true with `value`, and to false without it."
-	readOnly.PlanModifiers = []planmodifier.Bool{readOnlyWithValue{}}
 	return map[string]schema.Attribute{
 		"value": schema.StringAttribute{
 			MarkdownDescription: "Text that the configuration owns. The block is then read-only by default, since any edit is drift, and apply undoes it. " +
@@ -45,30 +40,7 @@ func blockTextAttributes() map[string]schema.Attribute {
 		},
 		"limit": kit.NumberAttribute("The size in characters that the model is told to keep to. The server does not enforce it.",
 			client.DefaultBlockLimit, int64validator.Between(1, 1<<31-1)),
-		"read_only": readOnly,
-	}
-}
-
-// readOnlyWithValue keeps an agent from writing what the next apply would erase.
-type readOnlyWithValue struct{}
-
-func (readOnlyWithValue) Description(context.Context) string {
-	return "When unset, it is true if value is set."
-}
-
-func (m readOnlyWithValue) MarkdownDescription(ctx context.Context) string {
-	return m.Description(ctx)
-}
-
-func (readOnlyWithValue) PlanModifyBool(ctx context.Context, req planmodifier.BoolRequest, resp *planmodifier.BoolResponse) {
-	if !req.ConfigValue.IsNull() {
-		return
-	}
-	var value types.String
-	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, req.Path.ParentPath().AtName("value"), &value)...)
-	// An unknown value may yet turn out to be null.
-	if resp.PlanValue = types.BoolValue(!value.IsNull()); value.IsUnknown() {
-		resp.PlanValue = types.BoolUnknown()
+		"read_only": kit.ReadOnlyAttribute(),
 	}
 }
 

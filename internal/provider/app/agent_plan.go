@@ -1,0 +1,108 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/appserver"
+	"terraform-provider-letta/internal/provider/kit"
+)
+
+func (r *agentResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	memoryOf(kit.Attribute[types.Map](ctx, req.Config, "memory", &resp.Diagnostics)).validate(&resp.Diagnostics)
+}
+
+func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		r.destroyedAgents.Store(kit.Attribute[types.String](ctx, req.State, "id", diags).ValueString(), true)
+	}
+	if !agentProtection.Plan(ctx, req, resp) {
+		return
+	}
+	config, plan, state := kit.ModelsOf[agentModel](ctx, req, diags)
+	if diags.HasError() {
+		return
+	}
+	plan.Memory = keepUnknownEntries(config.Memory, plan.Memory)
+	diags.Append(resp.Plan.Set(ctx, plan)...)
+	creates := req.State.Raw.IsNull()
+	if creates {
+		r.newAgents.Add(1)
+	}
+	for label := range plan.Memory.Elements() {
+		diags.Append(r.claim(plan.ID, labelPart(label), r.Name))
+	}
+	switch refusal := r.planDenial(ctx); {
+	case refusal == nil:
+	case creates || plan.writes(state):
+		diags.Append(refusal)
+	default:
+		// An error would stop a destroy too.
+		diags.AddWarning(refusal.Summary(), kit.Paragraphs(refusal.Detail(), "Until then, apply fails. Destroy still works."))
+	}
+	if !creates && kit.Known(plan.Memory) {
+		for _, block := range plan.changeFrom(state, diags).To.Memory {
+			diags.Append(report.PlanError("check the memory label", block.Label, r.app.CheckBlockChange(ctx, state.ID.ValueString(), block)))
+		}
+	}
+	diags.Append(r.checkModel(ctx, plan, state))
+}
+
+// keepUnknownEntries undoes the defaults that the framework gives an entry that is not known yet.
+func keepUnknownEntries(config, planned types.Map) types.Map {
+	if !kit.IsSet(planned) {
+		return planned
+	}
+	entries := planned.Elements()
+	for label, entry := range config.Elements() {
+		if !kit.IsSet(entry) {
+			entries[label] = entry
+		}
+	}
+	return types.MapValueMust(planned.ElementType(context.Background()), entries)
+}
+
+func (r *agentResource) checkModel(ctx context.Context, plan, state agentModel) diag.Diagnostic {
+	unchanged := plan.Model.Equal(state.Model) && plan.ModelSettings.Equal(state.ModelSettings) &&
+		plan.ContextWindowLimit.Equal(state.ContextWindowLimit) && plan.System.Equal(state.System) && plan.Memory.Equal(state.Memory) &&
+		plan.CompactionSettings.Equal(state.CompactionSettings)
+	if unchanged || !kit.Known(plan.Model) {
+		return nil
+	}
+	// All of the memory counts towards the window.
+	spec := plan.changeFrom(agentModel{}, new(diag.Diagnostics)).To
+	if !kit.Known(plan.ModelSettings, plan.ContextWindowLimit) {
+		spec.Settings = appserver.ModelSettings{ContextWindow: new(int64(math.MaxInt64))}
+	}
+	err := r.app.CheckAgent(ctx, spec)
+	unknown, isUnknown := errors.AsType[*api.UnknownHandleError](err)
+	switch {
+	case errors.As(err, new(*appserver.WindowError)):
+		return diag.NewAttributeErrorDiagnostic(path.Root("context_window_limit"), windowSummary, kit.Paragraphs(kit.Sentence(err.Error()), windowAdvice))
+	case isUnknown && plan.Model.Equal(state.Model):
+		// Read has warned of that, and apply does not refuse it.
+		return nil
+	case isUnknown && !r.modelsMayChange.Load():
+		return diag.NewAttributeErrorDiagnostic(path.Root("model"), "Unknown model", kit.Paragraphs(kit.UnknownHandle(unknown),
+			"If a letta_app_model_provider adds it in this apply, name that resource in depends_on."))
+	}
+	return report.HandleAtPlan(path.Root("model"), spec.Model, err)
+}
+
+// checkWindow is for memory that has been written, and so drops an error of its own.
+func (d *Data) checkWindow(ctx context.Context, agentID types.String, cause string) diag.Diagnostic {
+	err := d.app.CheckPromptFits(ctx, agentID.ValueString())
+	if !errors.As(err, new(*appserver.WindowError)) {
+		return nil
+	}
+	return diag.NewWarningDiagnostic(windowSummary, kit.Paragraphs(fmt.Sprintf("%s, %s.", cause, err), windowAdvice))
+}
