@@ -81,7 +81,9 @@ func (n UniqueName) Taken(w Wording, at path.Path, err error) diag.Diagnostic {
 	}
 	summary, detail := nameTaken(taken)
 	return diag.NewAttributeErrorDiagnostic(at, summary, Paragraphs(detail,
-		"If another resource gives up the name in this run, add a depends_on for that resource. If this resource is tainted, plan with a refresh.", DestroyAnyway))
+		"If another resource gives up the name in this run, add a depends_on for that resource. If this resource is tainted, plan with a refresh.",
+		"create_before_destroy cannot replace an object that keeps a unique name. If it has left this one deposed, run `terraform state rm` on the resource before the import.",
+		DestroyAnyway))
 }
 
 // Refreshed is for Read.

@@ -22,7 +22,8 @@ func TestAccNoDestroyOrRollbackTakesALinkThatStands(t *testing.T) {
 	id, folder := ws.ID("letta_agent.agent"), ws.ID("letta_folder.docs")
 
 	// The apply would see only the attachment that goes.
-	ws.PlanFails(objects+agent+link).Has("Destroying an attachment would undo another", "terraform state rm")
+	ws.PlanFails(objects+agent+link).Has("would remove another's link", "terraform state rm")
+	ws.PlanFails(strings.Replace(objects, `"docs"`, `"again"`, 1) + agent + link + twin + acctest.ImportConfig("letta_folder.again", folder)).Has("would remove another's folder")
 	ws.Expect(0, "state", "rm", "letta_agent_block_attachment.twin")
 
 	// This attachment is destroyed after the agent has taken its link over.

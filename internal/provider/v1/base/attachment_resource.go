@@ -82,7 +82,7 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 		l := r.link(ctx, req.State, &resp.Diagnostics)
 		r.Declared.NoteLink(l.AgentID, l.ObjectID)
 		attribute, member := r.ownerOf(ctx, l)
-		resp.Diagnostics.Append(r.Declared.KeepLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareLink(l, false))
+		resp.Diagnostics.Append(r.Declared.KeepLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareObject("link", l.String(), false))
 		if r.Relation == client.Tools && !r.Declared.Attaches(l.AgentID, "") {
 			agent, err := r.Client.Agent(ctx, l.AgentID)
 			if err == nil {
@@ -101,7 +101,7 @@ func (r *attachmentResource) ModifyPlan(ctx context.Context, req resource.Modify
 	if req.State.Raw.IsNull() || l != r.link(ctx, req.State, &resp.Diagnostics) {
 		return
 	}
-	resp.Diagnostics.Append(r.Declared.DropLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareLink(l, true))
+	resp.Diagnostics.Append(r.Declared.DropLink(Link{l.AgentID, member}, attribute, false), r.Declared.shareObject("link", l.String(), true))
 	if r.PlanKept != nil {
 		r.PlanKept(ctx, r.Data, l, &resp.Diagnostics)
 	}

@@ -144,6 +144,7 @@ func (d *Data) PlanSuccession(ctx context.Context, h Held, req resource.ModifyPl
 		d.planSuccessor(ctx, h, resp)
 		return
 	}
+	diags.Append(d.Declared.shareObject(h.noun, stateID(ctx, req.State, diags), !req.Plan.Raw.IsNull()))
 	objectIDs := h.objectIDs(ctx, req.State, diags)
 	encoded, _ := json.Marshal(objectIDs)
 	diags.Append(resp.Private.SetKey(ctx, predecessorKey, encoded)...)
