@@ -40,6 +40,15 @@ type CompactionSpec struct {
 	SlidingWindowPercentage *float64
 }
 
+// OverDefaults gives the compaction of an agent that has only these settings.
+func (s CompactionSpec) OverDefaults() Compaction {
+	defaults := DefaultCompaction()
+	return Compaction{
+		Model: valueOr(s.Model, ""), Prompt: valueOr(s.Prompt, ""), Mode: valueOr(s.Mode, defaults.Mode), ClipChars: valueOr(s.ClipChars, defaults.ClipChars),
+		PromptAcknowledgement: valueOr(s.PromptAcknowledgement, false), SlidingWindowPercentage: valueOr(s.SlidingWindowPercentage, defaults.SlidingWindowPercentage),
+	}
+}
+
 // compactionRequest is merged into what is stored. Here alone, null clears a value.
 type compactionRequest struct {
 	Model                   **string `json:"model,omitempty"`

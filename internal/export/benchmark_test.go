@@ -19,7 +19,7 @@ func BenchmarkExport(b *testing.B) {
 			ws := acctest.NewUntunedWorkspace(b, devtest.PrivateServer(b, devserver.Options{}))
 			policy := ws.API.Post("/blocks/", `{"label": "policy", "value": "Be kind.", "read_only": true}`).Text("id")
 			newCustomers(ws.API, agents, fillWithTools(ws.API), policy)
-			ws.Export(0, "-out", ".")
+			ws.Export(0, "-out", ".", "-all")
 			ws.Expect(0, "apply", "-auto-approve")
 			ws.Remove("imports.tf")
 
@@ -28,7 +28,7 @@ func BenchmarkExport(b *testing.B) {
 			for range 3 {
 				exporting := ws.Sibling()
 				exporting.Env = append(exporting.Env, acctest.UsageVariable+"="+filepath.Join(exporting.Dir, "usage"))
-				exports = append(exports, seconds(func() { exporting.Export(0, "-out", "letta") }))
+				exports = append(exports, seconds(func() { exporting.Export(0, "-out", "letta", "-all") }))
 				plans = append(plans, seconds(func() { ws.PlanIsEmpty() }))
 				var cpu, bytes int64
 				if _, err := fmt.Sscan(exporting.ReadFile("usage"), &cpu, &bytes); err != nil {

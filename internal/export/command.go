@@ -8,20 +8,25 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"terraform-provider-letta/internal/provider/kit"
 )
 
-const usage = `Usage: terraform-provider-letta export -out DIR [-name NAME]... [-tag TAG]...
+const usage = `Usage: terraform-provider-letta export -out DIR [-name NAME]... [-tag TAG]... [-fleet TAG]... [-exclude-tag TAG]... [-all]
 
 Writes what a Letta server holds as Terraform configuration that imports it.
 It changes no object on the server, and runs one probe to see where tools run.
 Secrets, learned memory, metadata and text that seems to hold a credential are not written.
 
-  -out DIR     A new or empty folder
-  -name NAME   Only the agents with this name, and what they use. Repeat it for more names
-  -tag TAG     Only the agents with this tag, and what they use. Repeated, they need every tag
+  -out DIR          A new or empty folder
+  -name NAME        Only the agents with this name, and what they use. Repeat it for more names
+  -tag TAG          Only the agents with this tag, and what they use. Repeated, they need every tag
+  -fleet TAG        Write the agents with this tag as one fleet, with only what they all have. Repeat it for more fleets
+  -exclude-tag TAG  Leave out the agents with this tag, and what only they use. Repeat it for more tags
+  -all              Write twenty or more agents that have the same model and tools one by one, instead of stopping
 
 The servers come from the provider's variables. With both addresses, both are exported.
 
@@ -70,12 +75,49 @@ func parse(arguments []string) (dir string, selection kit.Selection, err error) 
 	flags.StringVar(&dir, "out", "", "")
 	flags.Func("name", "", addTo(&selection.Names))
 	flags.Func("tag", "", addTo(&selection.Tags))
+	flags.Func("fleet", "", addTo(&selection.Fleets))
+	flags.Func("exclude-tag", "", addTo(&selection.ExcludeTags))
+	flags.BoolVar(&selection.All, "all", false, "")
 	switch err = flags.Parse(arguments); {
 	case err != nil:
 	case flags.NArg() > 0:
 		err = fmt.Errorf("%q follows no flag", flags.Arg(0))
 	case dir == "":
 		err = errors.New("give the folder to write with -out")
+	case slices.ContainsFunc(selection.Fleets, func(tag string) bool { return slices.Contains(selection.ExcludeTags, tag) }):
+		err = errors.New("one tag follows both -fleet and -exclude-tag")
 	}
 	return dir, selection, err
+}
+
+// crowdError gives the command to run instead of the one that met a crowd.
+func crowdError(crowd *kit.Crowd, dir string, selection kit.Selection) error {
+	problem := fmt.Sprintf("%d agents have the same model and tools: %s. If an application makes them for its users, they must not be resources: "+
+		"the next apply would make a deleted user's agent again.", len(crowd.Names), kit.SomeOf(crowd.Names))
+	fleet, all := selection, selection
+	all.All, fleet.Fleets = true, append(slices.Clone(fleet.Fleets), crowd.Tag)
+	advice := "To write them as one fleet, run:"
+	if crowd.Tag == "" {
+		advice = "They have no tag in common. To write them as one fleet, have the application give them one, such as customer, and run:"
+		fleet.Fleets[len(fleet.Fleets)-1] = "customer"
+	}
+	return errors.New(kit.Paragraphs(problem, advice, commandLine(dir, fleet), "To write them one by one, run:", commandLine(dir, all)))
+}
+
+func commandLine(dir string, selection kit.Selection) string {
+	words := []string{"  terraform-provider-letta export -out", shellWord(dir)}
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			// A tag comes from the server, and must not steer the terminal.
+			words = append(words, flag, shellWord(kit.NewScreen(nil).Line(value)))
+		}
+	}
+	add("-name", selection.Names)
+	add("-tag", selection.Tags)
+	add("-fleet", selection.Fleets)
+	add("-exclude-tag", selection.ExcludeTags)
+	if selection.All {
+		words = append(words, "-all")
+	}
+	return strings.Join(words, " ")
 }

@@ -113,7 +113,9 @@ func (c *configuration) add(d *draft, known references) (err error) {
 		lifecycle.SetAttributeRaw("ignore_changes", tuple(ignored))
 	}
 	c.append(strings.TrimSuffix(strings.TrimPrefix(d.Type, "letta_"), "s")+"s.tf", "", block)
-	c.added[d.Object] = d.label
+	if c.added[d.Object] = d.label; d.ImportID == "" {
+		return err
+	}
 
 	adoption := hclwrite.NewBlock("import", nil)
 	adoption.Body().SetAttributeTraversal("to", traversal(d.Type, d.label))

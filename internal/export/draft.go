@@ -67,7 +67,9 @@ func (d *draft) prepare(ctx context.Context, provider *driver, out *folder) erro
 		}
 		d.refusal = d.useContent(files, out)
 	}
-	if d.refusal == nil {
+	if d.ImportID == "" {
+		d.refusal = provider.validate(ctx, d.Type, d.config)
+	} else if d.refusal == nil {
 		d.changes, d.refusal = provider.plan(ctx, prior, d.config)
 	}
 	for _, name := range d.Derived {

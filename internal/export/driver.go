@@ -84,6 +84,14 @@ type imported struct {
 
 // read imports an object. Its state is null if the object has gone since it was listed.
 func (d *driver) read(ctx context.Context, object *kit.Object) (imported, error) {
+	if object.ImportID == "" {
+		given, err := tfprotov6.NewDynamicValue(object.State.Type(), object.State)
+		if err != nil {
+			return imported{}, err
+		}
+		state, err := msgpack.Unmarshal(given.MsgPack, d.types[object.Type].Type)
+		return imported{typeName: object.Type, state: state, exact: object.State}, err
+	}
 	found, err := d.Server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: object.Type, ID: object.ImportID})
 	if err == nil {
 		err = errorIn(found.Diagnostics)

@@ -50,19 +50,27 @@ func export(ctx context.Context, program Program, dir string, selection kit.Sele
 	if e.provider, err = newDriver(ctx, program.Version); err != nil {
 		return summary{}, err
 	}
-	found := 0
+	found, emptyFleets := 0, slices.Clone(selection.Fleets)
 	for _, find := range e.provider.Finders() {
 		fmt.Fprintln(progress, "Listing the server's objects")
 		inventory, failure := find(ctx, selection)
 		if failure != nil {
 			return summary{}, fault(failure.Summary(), failure.Detail())
 		}
+		if inventory.Crowd != nil {
+			return summary{}, crowdError(inventory.Crowd, dir, selection)
+		}
+		emptyFleets = slices.DeleteFunc(emptyFleets, func(tag string) bool {
+			return slices.ContainsFunc(inventory.Objects, func(object *kit.Object) bool { return object.ImportID == "" && object.Name == tag })
+		})
 		if err := e.exportServer(ctx, inventory); err != nil {
 			return summary{}, err
 		}
 		found += len(inventory.Objects)
 	}
 	switch {
+	case len(emptyFleets) > 0:
+		return summary{}, fmt.Errorf("The fleet %q would have no member. A -fleet must be a tag that agents have, in the same letter case", emptyFleets[0])
 	case found == 0 && selection.Everything():
 		return summary{}, errors.New("The server holds nothing to export. Check that LETTA_BASE_URL or LETTA_APP_SERVER_URL names the one that you mean")
 	case found == 0:
@@ -134,7 +142,10 @@ func (e *exporter) settle(d *draft, known references) error {
 			e.summary.leaveOut("The %s of %s: It seems to hold a credential. %s", argument, d.address(), howToSupply)
 		}
 	}
+	e.summary.noteLacks(d)
 	switch {
+	case d.ImportID == "":
+		e.summary.changes = append(e.summary.changes, d.address()+": it is created. That changes no member, except to restore a missing approval rule")
 	case d.Content != nil && slices.Contains(d.changes, d.Content.PathArgument):
 		e.summary.changes = append(e.summary.changes, fmt.Sprintf("%s: %s, in the state alone", d.address(), d.Content.PathArgument))
 	case len(d.changes) > 0:

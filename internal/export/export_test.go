@@ -25,7 +25,7 @@ import (
 var notExported = map[string]string{
 	"letta_agent_tool_attachment":   "the agent's tool_ids has these links",
 	"letta_agent_folder_attachment": "the agent's folder_ids has these links",
-	"letta_fleet":                   "it is no object on the server",
+	"letta_fleet":                   "only -fleet writes one, which TestAccExportFleet tries",
 }
 
 // hasEveryType fails when a resource type is added that export does not find, or that the test does not make.
@@ -45,7 +45,7 @@ func hasEveryType(w *acctest.Workspace, appServer bool) {
 func exportsTheSameAgain(w *acctest.Workspace) {
 	w.T.Helper()
 	again := w.Sibling()
-	again.Export(0, "-out", ".")
+	again.Export(0, "-out", ".", "-all")
 	if diff := gocmp.Diff(filesIn(w), filesIn(again)); diff != "" {
 		w.T.Errorf("a second export differs:\n%s", diff)
 	}
@@ -64,9 +64,9 @@ func TestAccExportV1Server(t *testing.T) {
 	ws := scripts.Sibling()
 	proxy := ws.ThroughProxy()
 
-	ws.Export(0, "-out", ".").Lacks("\x1b").Has("Read ", fmt.Sprint(customers+9, " letta_agent"), "terraform init",
+	ws.Export(0, "-out", ".", "-all").Lacks("\x1b").Has("Read ", fmt.Sprint(customers+9, " letta_agent"), "terraform init",
 		`hidden": It is hidden`, `Blocks of the agent "builder" (1)`, `Passages of the archive "shared" (1)`, `outside.txt": Invalid file name`, `The model_endpoint of the agent "Support"`,
-		"letta_folder_file.handbook_menu_txt: source, in the state alone")
+		"letta_folder_file.handbook_menu_txt: source, in the state alone", "An empty server would lack", `letta_agent.support: the text of "human"`, "secrets_wo (TOKEN)")
 	isFitToCommit(ws)
 	hasEveryType(ws, false)
 	exportsTheSameAgain(ws)

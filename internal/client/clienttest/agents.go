@@ -59,6 +59,13 @@ func (s *Server) AddAgent(agent Agent) string {
 	return s.addAgent(&agent)
 }
 
+// Retag replaces an agent's tags.
+func (s *Server) Retag(id string, tags ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.agents[id].Tags = tags
+}
+
 func (s *Server) addAgent(agent *Agent) string {
 	agent.ID, agent.ConversationID = s.newID("agent"), s.newID("conv")
 	s.agents[agent.ID] = agent

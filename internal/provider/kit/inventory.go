@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-letta/internal/api"
 )
@@ -17,6 +18,10 @@ type Finder func(ctx context.Context, selection Selection) (Inventory, diag.Diag
 // Selection picks the agents that have one of the names, if there are any, and all the tags.
 type Selection struct {
 	Names, Tags []string
+	// Fleets has a tag for each fleet. Its members are not picked, and nor are agents with any of the ExcludeTags.
+	Fleets, ExcludeTags []string
+	// All allows a crowd to be written one by one.
+	All bool
 }
 
 // Everything reports whether objects that no agent uses are wanted too.
@@ -24,8 +29,24 @@ func (s Selection) Everything() bool {
 	return len(s.Names)+len(s.Tags) == 0
 }
 
+// Picks reports whether the agent gets a resource of its own.
 func (s Selection) Picks(name string, tags []string) bool {
-	return (len(s.Names) == 0 || slices.Contains(s.Names, name)) && len(api.Without(s.Tags, tags)) == 0
+	return !s.SetsAside(tags) && (len(s.Names) == 0 || slices.Contains(s.Names, name)) && len(api.Without(s.Tags, tags)) == 0
+}
+
+// SetsAside reports whether an agent with these tags is a fleet's member, or is excluded.
+func (s Selection) SetsAside(tags []string) bool {
+	return len(api.Without(tags, slices.Concat(s.Fleets, s.ExcludeTags))) < len(tags)
+}
+
+// CrowdSize is how many agents with one model and the same tools are taken for an application's users.
+const CrowdSize = 20
+
+// Crowd is such agents. As resources, the next apply would make one again after the application has deleted it.
+type Crowd struct {
+	Names []string
+	// Tag is the one that best tells them from other agents, or empty.
+	Tag string
 }
 
 // Inventory is what a server holds.
@@ -37,6 +58,8 @@ type Inventory struct {
 	// Unsandboxed has a sentence for each thing that runs on the server's host.
 	// If there is any, the configuration needs require_e2b = false.
 	Unsandboxed []string
+	// Crowd is set, and nothing else, if the selection picks one.
+	Crowd *Crowd
 }
 
 func (i *Inventory) Add(objects ...*Object) {
@@ -50,6 +73,8 @@ func (i *Inventory) LeaveOut(format string, values ...any) {
 // Object is something to import. Its arguments come from the import: these fields only tidy them.
 type Object struct {
 	Type, ImportID string
+	// State stands in for the import of a type that has none, such as a fleet. The first apply creates the resource.
+	State tftypes.Value
 	// Name is what the resource is named after.
 	Name string
 	// Omit names arguments to leave unset, beside those that have their schema's default.

@@ -22,6 +22,9 @@ type stocktaking struct {
 	everything bool
 	census     *base.Census
 	agents     []*client.Agent
+	fleets     []*foundFleet
+	// unmanaged counts, by an agent's or an object's ID, the members of fleets and the excluded agents that are or hold it.
+	unmanaged map[string]int
 	// used has the IDs and the model handles that the selected objects refer to.
 	used map[string]bool
 	// standalone has the IDs of the blocks that get a letta_block.
@@ -31,7 +34,7 @@ type stocktaking struct {
 // Finder takes stock of a V1 server.
 func Finder(c *client.Client) kit.Finder {
 	return func(ctx context.Context, selection kit.Selection) (kit.Inventory, diag.Diagnostic) {
-		s := &stocktaking{client: c, everything: selection.Everything(), used: map[string]bool{}, standalone: map[string]bool{}}
+		s := &stocktaking{client: c, everything: selection.Everything(), used: map[string]bool{}, standalone: map[string]bool{}, unmanaged: map[string]int{}}
 		err := s.run(ctx, selection)
 		return s.Inventory, base.Report.APIError("list the server's objects", "", err)
 	}
@@ -41,7 +44,11 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) (err err
 	if s.census, err = base.TakeCensus(ctx, s.client); err != nil {
 		return err
 	}
-	if s.selectAgents(selection); len(s.agents) == 0 && !s.everything {
+	s.selectAgents(selection)
+	if !selection.All {
+		s.Crowd = s.findCrowd()
+	}
+	if s.selectFleets(selection); s.Crowd != nil || (len(s.agents)+len(s.fleets) == 0 && !s.everything) {
 		return nil
 	}
 	// Each step goes in front of the earlier ones, whose objects may use its own.
@@ -69,6 +76,7 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) (err err
 // checkSandbox waives E2B only for a server that is proved to lack it. The first plan reports a probe that fails.
 func (s *stocktaking) checkSandbox(ctx context.Context) {
 	hasTools := slices.ContainsFunc(s.Objects, func(object *kit.Object) bool { return object.Type == "letta_tool" }) ||
+		slices.ContainsFunc(s.fleets, func(fleet *foundFleet) bool { return len(fleet.common.ToolIDs) > 0 }) ||
 		slices.ContainsFunc(s.agents, func(agent *client.Agent) bool {
 			return len(agent.ToolIDs()) > 0 || slices.ContainsFunc(agent.Tools, func(tool client.AttachedTool) bool { return client.IsMultiAgentTool(tool.Name) })
 		})
@@ -95,6 +103,16 @@ func (s *stocktaking) selectAgents(selection kit.Selection) {
 			s.LeaveOut("letta_agent %q: It is hidden.", agent.Name)
 		}
 	}
+	var excluded []string
+	for _, agent := range slices.Concat(s.census.Agents, s.census.Hidden) {
+		if selection.SetsAside(agent.Tags) {
+			s.noteUnmanaged(agent)
+		}
+		if (kit.Selection{ExcludeTags: selection.ExcludeTags}).SetsAside(agent.Tags) {
+			excluded = append(excluded, agent.Name)
+		}
+	}
+	s.leaveOutAll("agents", excluded, "They have an excluded tag.")
 }
 
 func (s *stocktaking) use(keys ...string) {

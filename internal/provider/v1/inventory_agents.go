@@ -16,13 +16,28 @@ func (s *stocktaking) addBlocksAndAgents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var theirs, unheld []string
 	for _, block := range blocks {
 		held, ordinary := s.census.Held(block)
 		// An entry of memory has no tags and no metadata.
 		suitsMemory := held.Private() && len(block.Tags)+len(block.Metadata.Text()) == 0
-		if ordinary && !suitsMemory && s.wants(block.ID) {
+		switch {
+		case !ordinary:
+		case s.isTheirs(block.ID):
+			theirs = append(theirs, block.Label)
+		case suitsMemory || !s.wants(block.ID):
+		case len(held.Holders) == 0 && len(s.unmanaged) > 0:
+			unheld = append(unheld, block.Label)
+		default:
 			s.standalone[block.ID] = true
 			s.Add(blockObject(held))
+		}
+	}
+	s.leaveOutAll("blocks", theirs, theirsReason)
+	s.leaveOutAll("blocks", unheld, unheldReason)
+	for _, fleet := range s.fleets {
+		if err := s.addFleet(ctx, fleet); err != nil {
+			return err
 		}
 	}
 	prompts := map[string]int{}

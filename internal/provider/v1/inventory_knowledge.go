@@ -15,13 +15,19 @@ import (
 
 func (s *stocktaking) addFolders(ctx context.Context) error {
 	folders, err := byName(s.client.Folders(ctx), func(folder *client.Folder) string { return folder.Name })
+	var theirs []string
 	for _, folder := range slices.DeleteFunc(folders, func(folder *client.Folder) bool { return !s.wants(folder.ID) }) {
+		if s.isTheirs(folder.ID) {
+			theirs = append(theirs, folder.Name)
+			continue
+		}
 		s.use(folder.Embedding.HandleOrName())
 		s.Add(&kit.Object{Type: "letta_folder", ImportID: folder.ID, Name: folder.Name})
 		if err := s.addFiles(ctx, folder); err != nil {
 			return err
 		}
 	}
+	s.leaveOutAll("folders", theirs, theirsReason)
 	return err
 }
 
@@ -59,6 +65,7 @@ func (s *stocktaking) addArchives(ctx context.Context) error {
 	for _, agent := range s.agents {
 		selected[agent.ID] = agent
 	}
+	var theirs, unheld, unsearched []string
 	for _, archive := range archives {
 		holders, err := s.client.ArchiveHolderIDs(ctx, archive.ID)
 		if err != nil {
@@ -70,7 +77,15 @@ func (s *stocktaking) addArchives(ctx context.Context) error {
 				agents = append(agents, selected[id])
 			}
 		}
-		if len(agents) == 0 && !s.everything {
+		switch {
+		case len(agents) > 0:
+		case slices.ContainsFunc(holders, func(id string) bool { return s.unmanaged[id] > 0 }):
+			theirs = append(theirs, archive.Name)
+			continue
+		case !s.everything:
+			continue
+		case len(holders) == 0 && len(s.unmanaged) > 0:
+			unheld = append(unheld, archive.Name)
 			continue
 		}
 		s.use(archive.Embedding.HandleOrName())
@@ -79,19 +94,21 @@ func (s *stocktaking) addArchives(ctx context.Context) error {
 		for _, agent := range agents {
 			s.Add(&kit.Object{Type: "letta_agent_archive_attachment", ImportID: base.Link{AgentID: agent.ID, ObjectID: archive.ID}.String(), Name: agent.Name})
 		}
-		if err := s.addPassages(ctx, archive, s.census.MayHoldLearning(archive, holders)); err != nil {
+		// There may be one of these for each agent, and Letta lists passages slowly.
+		if archive.MadeByLetta() {
+			unsearched = append(unsearched, archive.Name)
+		} else if err := s.addPassages(ctx, archive, s.census.MayHoldLearning(archive, holders)); err != nil {
 			return err
 		}
 	}
+	s.leaveOutAll("archives", theirs, theirsReason)
+	s.leaveOutAll("archives", unheld, unheldReason)
+	s.leaveOutAll("passages of the archives", unsearched, "Their agents have stored them.")
 	return nil
 }
 
 // addPassages takes from an archive that agents write to only what this provider has put there.
 func (s *stocktaking) addPassages(ctx context.Context, archive *client.Archive, mayHoldLearning bool) error {
-	// There may be one of these for each end user, and Letta lists passages slowly.
-	if archive.MadeByLetta() {
-		return nil
-	}
 	leftOut := 0
 	for passage, err := range s.client.Passages(ctx, archive.ID) {
 		switch {

@@ -13,8 +13,14 @@ import (
 
 func (s *stocktaking) addTools(ctx context.Context) error {
 	tools, err := byName(s.client.CustomTools(ctx), func(live *client.Tool) string { return live.Name })
+	var theirs []string
 	for _, live := range tools {
 		if !s.wants(live.ID) {
+			continue
+		}
+		// A tool that several members hold is the product's code.
+		if s.isTheirs(live.ID) && s.unmanaged[live.ID] == 1 {
+			theirs = append(theirs, live.Name)
 			continue
 		}
 		s.use(tool.SandboxConfigID)
@@ -30,6 +36,7 @@ func (s *stocktaking) addTools(ctx context.Context) error {
 		}
 		s.Add(&kit.Object{Type: "letta_tool", ImportID: live.ID, Name: live.Name, Files: files, Derived: derived})
 	}
+	s.leaveOutAll("tools", theirs, theirsReason)
 	return err
 }
 

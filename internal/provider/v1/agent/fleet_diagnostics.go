@@ -162,3 +162,18 @@ func rolloutFailure(fleet string, outcome *rollout.Error) diag.Diagnostic {
 		fmt.Sprintf("It changed %s, and failed on %d. The next apply does only the rest.", memberCount(outcome.Changed), len(outcome.Failures)),
 		describeFailures(outcome.Failures), stop))
 }
+
+// describePart words a part for a message.
+func describePart(part rollout.Part) string {
+	switch name, key := client.SplitPart(part); {
+	case name == client.SettingRules:
+		return "a rule of tool_rules"
+	case strings.HasPrefix(name, client.SettingMemory+"/"):
+		return fmt.Sprintf("memory[%q].%s", key, strings.TrimPrefix(name, client.SettingMemory+"/"))
+	case name == client.SettingEnv:
+		return "the variable " + key
+	case key != "":
+		return fmt.Sprintf("%s[%q]", name, key)
+	}
+	return part
+}

@@ -150,9 +150,11 @@ func TestAccFleetNeverDisplacesAMembersOwnBlock(t *testing.T) {
 	plain := newMember(ws, "plain")
 	owner := newMember(ws, "owner", `"memory_blocks": [{"label": "persona", "value": "Learned."}]`)
 	thinker := ws.API.NewAgent(`"name": "thinker", "tags": ["member_UNIQ"], "model": "openai/o4-mini"`)
+	archivist := newMember(ws, "archivist", `"embedding": "openai/text-embedding-3-large"`)
+	ws.API.Post("/agents/"+archivist+"/archival-memory", `{"text": "Learned."}`)
 	shared := ws.API.Post("/blocks/", `{"label": "persona", "value": "Shared."}`).Text("id")
-	ws.ApplyFails(fleetOf(`block_ids = ["`+shared+`"]`, "model_settings = { temperature = 0.2 }")).
-		Has("2 members cannot take the change", "failed on 2 members", `both have the label "persona"`, "does not send temperature to openai/o4-mini")
+	ws.ApplyFails(fleetOf(`block_ids = ["`+shared+`"]`, "model_settings = { temperature = 0.2 }", `embedding = "openai/text-embedding-3-small"`)).
+		Has("3 members cannot take the change", "failed on 3 members", "could not search what it has stored", `both have the label "persona"`, "does not send temperature to openai/o4-mini")
 	ws.API.PromptHas(plain, "Shared.")
 	ws.API.Agent(owner).Is("blocks.value", `["Learned."]`).Is("llm_config.temperature", "1")
 	ws.API.Agent(thinker).Is("blocks", "[]")

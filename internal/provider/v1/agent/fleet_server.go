@@ -3,11 +3,9 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
@@ -162,67 +160,6 @@ func (s *fleetServer) changesFor(agent *client.Agent, member rollout.Member, ste
 	return agent.ChangesFor(wanted, step.Give, step.Take)
 }
 
-// check says why the agent, as it is, cannot take a step.
-func (s *fleetServer) check(ctx context.Context, agent *client.Agent, member rollout.Member, step rollout.Step) error {
-	changes := s.changesFor(agent, member, step)
-	if len(changes) == 0 {
-		return nil
-	}
-	change := changes[len(changes)-1]
-	if err := s.Client.CheckMemberChange(ctx, change, agent); err != nil {
-		return err
-	}
-	// The names that the tools will have are not known yet.
-	if slices.Contains(s.change.Undecided, client.SettingTools) || slices.Contains(s.change.Undecided, client.SettingRules) ||
-		slices.ContainsFunc(agent.Tools, func(tool client.AttachedTool) bool { return s.Declared.Renames(tool.ID, tool.Name) }) {
-		return nil
-	}
-	if err := s.Client.CheckRulesHaveTools(ctx, change, agent); errors.As(err, new(*client.StrandedRuleError)) {
-		return err
-	}
-	return nil
-}
-
-// sharedBlockError refuses to write a member's text into a block that others hold too.
-func sharedBlockError(label, other string) error {
-	return fmt.Errorf("its block %q is not its own, since %q holds it too. Set its text with a letta_block, or give the member a block of its own", label, other)
-}
-
-// sharedBlockAmong finds a block with a managed text that an earlier member has too. owners has those members by block.
-func (s *fleetServer) sharedBlockAmong(agent *client.Agent, owners map[string]string) error {
-	for _, entry := range s.member.Memory.Blocks {
-		block := agent.BlockByLabel(entry.Label)
-		if block == nil || entry.Value == nil {
-			continue
-		}
-		if _, leaving := s.change.From.Parts[client.PartOf(client.SettingBlocks, block.ID)]; leaving {
-			continue
-		}
-		if other, shared := owners[block.ID]; shared {
-			return sharedBlockError(entry.Label, other)
-		}
-		owners[block.ID] = agent.Name
-	}
-	return nil
-}
-
-// checkOwnBlocks comes just before a write. It also finds the holders that are no members.
-func (s *fleetServer) checkOwnBlocks(ctx context.Context, agent *client.Agent, memory client.MemorySpec) error {
-	for _, entry := range memory.Blocks {
-		if entry.ID == "" {
-			continue
-		}
-		holders, err := s.Client.BlockHolders(ctx, entry.ID)
-		if err != nil {
-			return err
-		}
-		if others := base.HolderNames(holders, func(holder client.Holder) bool { return holder.ID != agent.ID }); len(others) > 0 {
-			return sharedBlockError(entry.Label, others[0])
-		}
-	}
-	return nil
-}
-
 func (s *fleetServer) Update(ctx context.Context, id string, decide func(rollout.Member) (rollout.Step, error)) error {
 	return s.RemoveLinks(func(stands func(*client.Agent, string) bool) error {
 		return s.Client.UpdateMember(ctx, id, s.journal, func(agent *client.Agent) ([]client.AgentChange, error) {
@@ -232,7 +169,7 @@ func (s *fleetServer) Update(ctx context.Context, id string, decide func(rollout
 			changes := s.changesFor(agent, member, step)
 			if err == nil && len(changes) > 0 {
 				last := changes[len(changes)-1]
-				err = errors.Join(s.checkOwnBlocks(ctx, agent, last.To.Memory), s.Client.CheckRulesHaveTools(ctx, last, agent))
+				err = errors.Join(s.checkOwnBlocks(ctx, agent, last.To.Memory), s.checkEmbedding(ctx, agent, last), s.Client.CheckRulesHaveTools(ctx, last, agent))
 			}
 			if err == nil && !step.Empty() {
 				s.noteTouched(agent)
@@ -319,19 +256,4 @@ func (s *fleetServer) Commit(ctx context.Context, record rollout.Record) error {
 	err := s.SaveRecord(ctx, rollout.Record{})
 	s.journal, s.id = s.Client.Journal(s.id), ""
 	return err
-}
-
-// describePart words a part for a message.
-func describePart(part rollout.Part) string {
-	switch name, key := client.SplitPart(part); {
-	case name == client.SettingRules:
-		return "a rule of tool_rules"
-	case strings.HasPrefix(name, client.SettingMemory+"/"):
-		return fmt.Sprintf("memory[%q].%s", key, strings.TrimPrefix(name, client.SettingMemory+"/"))
-	case name == client.SettingEnv:
-		return "the variable " + key
-	case key != "":
-		return fmt.Sprintf("%s[%q]", name, key)
-	}
-	return part
 }

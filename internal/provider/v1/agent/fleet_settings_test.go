@@ -112,7 +112,10 @@ func TestAccFleetRulesFollowTheirTools(t *testing.T) {
 	ws.Apply(tool("second_UNIQ") + fleetOf(holds, unprotected))
 	ws.API.Agent(member).Is("tool_rules.type", `["run_first"]`)
 	ws.API.Patch("/agents/"+member, `{"tool_rules": []}`)
-	ws.PlanFails(fleetOf(unprotected)).Has(`the agent "outsider" would have a run_first rule`)
+	ws.PlanFails(fleetOf(unprotected)).Has("Cannot destroy tool", `the agent "outsider" would have a run_first rule`)
+	kept := tool("second_UNIQ") + fleetOf(holds, unprotected)
+	ws.Apply(kept + acctest.LiteralAttachmentConfig("this", outsider, ws.ID("letta_tool.this")))
+	ws.PlanFails(kept).Has("Cannot detach tool", `the agent "outsider" would have a run_first rule`)
 }
 
 func TestAccFleetHandsItsLinksOver(t *testing.T) {

@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-letta/internal/client/clienttest"
+)
+
+// rollOutIn updates a fleet from one set of JSON fields to another.
+func rollOutIn(t *testing.T, server *clienttest.Server, from, to string) (diags diag.Diagnostics) {
+	t.Helper()
+	var state, plan fleetModel
+	fleetState(t, from).Get(t.Context(), &state)
+	fleetState(t, to).Get(t.Context(), &plan)
+	r := fleetIn(server)
+	_, _ = r.rollOut(t.Context(), time.Minute, newFleetServer(r.Data, plan.journalKey(state), plan.changeFrom(state, plannedSecrets{}), plan.member()), &diags)
+	return diags
+}
+
+func addCustomers(server *clienttest.Server, count int) (ids []string) {
+	for i := range count {
+		ids = append(ids, server.AddAgent(clienttest.Agent{Name: fmt.Sprint("member", i), System: "old", Tags: []string{"customer"}}))
+	}
+	return ids
+}
+
+func countOf(request string, requests []string) int {
+	return len(slices.DeleteFunc(slices.Clone(requests), func(sent string) bool { return sent != request }))
+}
+
+func TestARolloutWaitsOnceForAllTurns(t *testing.T) {
+	server := clienttest.New(t)
+	members := addCustomers(server, 30)
+	var turns []*clienttest.Turn
+	for _, id := range members {
+		turns = append(turns, server.BeginTurn(id, 0))
+	}
+	// The first list follows the batch, and the second begins the wait.
+	server.Before(3, "^GET /v1/runs/$", func() {
+		for _, turn := range turns {
+			turn.Compact()
+			turn.End()
+		}
+	})
+	if diags := rollOutIn(t, server, `"system": "old"`, `"system": "new"`); diags.HasError() {
+		t.Fatal(diags)
+	}
+	if lists := countOf("GET /v1/runs/", server.Take()); lists != 3 || len(server.Notes()) > 0 {
+		t.Errorf("%d lists of turns, and the notes %q", lists, server.Notes())
+	}
+	for _, id := range members {
+		if prompts := server.Prompts(id); slices.ContainsFunc(prompts, func(prompt string) bool { return !strings.HasPrefix(prompt, "new") }) {
+			t.Errorf("%s is sent %q", id, prompts)
+		}
+	}
+}
+
+func TestGivingMembersABlockListsTheUnheldOnesOnce(t *testing.T) {
+	lists := func(members int) int {
+		server := clienttest.New(t)
+		addCustomers(server, members)
+		if diags := rollOutIn(t, server, `"system": "old"`, `"system": "old", "memory": {"human": {"limit": 9}}`); diags.HasError() {
+			t.Fatal(diags)
+		}
+		return countOf("GET /v1/blocks/", server.Take())
+	}
+	if few, many := lists(2), lists(50); few != many {
+		t.Errorf("2 members take %d lists of blocks, and 50 take %d", few, many)
+	}
+}
+
+func TestAFleetWritesNoTextIntoABlockThatOthersHold(t *testing.T) {
+	server := clienttest.New(t)
+	shared := server.AddBlock(clienttest.Block{Label: "persona", Value: "Shared."})
+	server.AddAgent(clienttest.Agent{Name: "member", Tags: []string{"customer"}, BlockIDs: []string{shared}})
+	server.AddAgent(clienttest.Agent{Name: "outsider", BlockIDs: []string{shared}})
+	diags := rollOutIn(t, server, `"metadata": {}`, `"memory": {"persona": {"value": "Ours.", "limit": 9}}`)
+	if !diags.HasError() || !strings.Contains(diags[0].Detail(), `"outsider" holds it too`) || server.Block(shared).Value != "Shared." {
+		t.Errorf("the block has %q after %v", server.Block(shared).Value, diags)
+	}
+}
+
+func TestAnAgentThatLeavesBeforeItsTurnGetsNoWrite(t *testing.T) {
+	server := clienttest.New(t)
+	leaving := addCustomers(server, 1)[0]
+	server.Before(1, "^GET /v1/agents/"+leaving, func() { server.Retag(leaving) })
+	if diags := rollOutIn(t, server, `"system": "old"`, `"system": "new"`); diags.HasError() {
+		t.Fatal(diags)
+	}
+	for _, request := range server.Take() {
+		if strings.Contains(request, leaving) && !strings.HasPrefix(request, "GET") {
+			t.Errorf("it got %s", request)
+		}
+	}
+}
