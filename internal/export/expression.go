@@ -23,7 +23,7 @@ const (
 )
 
 // leading has the arguments that a reader looks for first.
-var leading = []string{"name", "label", "key", "path", "type", "tool_name", "description", "model", "embedding", "source_code", "system"}
+var leading = []string{"name", "match_tags", "exclude_tags", "label", "key", "path", "type", "tool_name", "description", "model", "embedding", "source_code", "system"}
 
 var plainKey = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
 

@@ -26,15 +26,24 @@ func agentsButTheMember(w *world) []string {
 func fleetSubjects() []subject {
 	member := func(w *world) acctest.Document { return w.API.Get(memberPath).At("0") }
 	return []subject{{
-		address: "letta_fleet.this", fixed: "match_tags = [\"member\"]\nrollout_percent = 100", without: "memory",
-		read:  member,
-		write: func(w *world, fields string) { w.API.Patch("/agents/"+member(w).Text("id"), "{"+fields+"}") },
+		address: "letta_fleet.this", fixed: "match_tags = [\"member\"]\nrollout_percent = 100\nembedding = \"openai/text-embedding-3-small\"",
+		without: "memory placeholders",
+		read:    member,
+		write:   func(w *world, fields string) { w.API.Patch("/agents/"+member(w).Text("id"), "{"+fields+"}") },
 		facts: []fact{
 			{argument: "exclude_tags", value: `["excluded_#"]`, view: unseen},
+			{argument: "canary_tags", value: `["first_#"]`, view: unseen},
 			{argument: "system", value: `"system-v#"`, view: whole("system")},
 			{argument: "model", value: `["", "openai/gpt-4o-mini", "openai/gpt-4o"][#]`, view: whole("llm_config.handle")},
 			{argument: "context_window_limit", value: "3#000", view: whole("llm_config.context_window")},
 			{argument: "model_settings.temperature", value: "0.#", view: whole("llm_config.temperature")},
+			{argument: "model_endpoint", value: "var.gateways[#]", view: whole("llm_config.model_endpoint")},
+			{argument: "compaction_settings.clip_chars", value: "#000", view: whole("compaction_settings.clip_chars")},
+			{argument: "metadata", value: `{ key_# = "Yes." }`, view: whole("metadata")},
+			{argument: "env", value: `{ KEY_# = "Yes." }`, view: members("secrets", "key", "key", "^KEY")},
+			{argument: "secrets_wo", value: `{ TOKEN = "Secret #." }`, view: unseen},
+			{argument: "secrets_wo_version", value: "#", view: func(agent acctest.Document) any { return variablesOf(agent)["TOKEN"] }},
+			{argument: "tool_rules", value: `[{ type = "max_count_per_step", tool_name = "memory_insert", max_count_limit = # }]`, view: members("tool_rules", "type", "type", "^max_count")},
 			{argument: "builtin_tools", value: `[["", "web_search", "run_code"][#]]`, view: members("tools", "name", "tool_type", "^letta_(builtin|core)$")},
 			{argument: "tool_ids", value: `[letta_tool.spare["#"].id]`, view: members("tools", "id", "name", "^spare")},
 			{argument: "block_ids", value: `[letta_block.spare["#"].id]`, view: members("blocks", "id", "label", "^spare")},
