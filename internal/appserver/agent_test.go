@@ -96,8 +96,7 @@ func testTheSmallestWindowHoldsATurn(t *testing.T, server *devserver.AppServer) 
 		longer := spec
 		longer.System = new(strings.Repeat("word ", 1000))
 		_, updateErr := c.UpdateAgent(ctx, id, api.Change[AgentSpec]{From: spec, To: longer})
-		check(t, c.CreateFile(ctx, FileSpec{AgentID: id, Path: promptPath("long"), Text: described(*longer.System)}))
-		if fitErr := c.CheckPromptFits(ctx, id); !errors.As(updateErr, &tooSmall) || !errors.As(fitErr, &tooSmall) {
+		if fitErr := c.CheckPromptFits(ctx, id, len(*longer.System)); !errors.As(updateErr, &tooSmall) || !errors.As(fitErr, &tooSmall) {
 			t.Fatalf("a longer prompt gave %v, and more memory %v", updateErr, fitErr)
 		}
 	}

@@ -86,7 +86,7 @@ func (c *Client) agentPatch(ctx context.Context, live agentRecord, from, to Agen
 	if err != nil {
 		return body, err
 	}
-	return body, checkWindow(handle, settings, len(prompt.Text)-len(live.System)+len(*cmp.Or(body.System, &live.System)))
+	return body, c.checkWindow(handle, settings, len(prompt.Text)-len(live.System)+len(*cmp.Or(body.System, &live.System)))
 }
 
 // compactionPatch is nil for no change. The server replaces the settings whole, and ignores an object

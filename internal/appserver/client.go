@@ -46,7 +46,8 @@ type Client struct {
 	// mod is set once the provider's mod has answered.
 	mod atomic.Pointer[modStatus]
 	// hostDenied is set once the denial has been found whole, which the plan of every agent asks.
-	hostDenied atomic.Bool
+	hostDenied    atomic.Bool
+	expectsDenial bool
 }
 
 // New returns a client. It connects at its first call.

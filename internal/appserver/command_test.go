@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -177,5 +179,29 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 		if got := c.refusal("x", request, "Bad hunter2 for the-token\x1b").Error(); got != "the server refused x: Bad *** for ***" {
 			t.Errorf("got %q", got)
 		}
+	}
+}
+
+func TestATimedOutRequestEndsNoOtherTurn(t *testing.T) {
+	t.Parallel()
+	c, proxy := proxiedClient(t)
+	ctx, id, release := t.Context(), newAgent(t, c), filepath.Join(t.TempDir(), "release")
+	check(t, c.CreateTool(ctx, id, waitingTool(release)))
+	var turn Turn
+	var sending errgroup.Group
+	sending.Go(func() (err error) {
+		turn, err = c.SendMessage(ctx, id, Message{ConversationID: NewConversation, Text: "call waits"})
+		return err
+	})
+	await(t, "the call", func() bool { return len(sandboxesOf(t, devtest.AppServer(t), id)) == 1 })
+	proxy.Always(listSchedules.name, socketproxy.Ignore)
+	hurried, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	if _, err := c.Schedules(hurried, id); err == nil {
+		t.Fatal("the ignored request succeeded")
+	}
+	check(t, os.WriteFile(release, nil, 0o600))
+	if check(t, sending.Wait()); turn.StopReason != StopEndTurn {
+		t.Fatalf("the turn is %+v", turn)
 	}
 }

@@ -103,6 +103,17 @@ func TestTheDenial(t *testing.T) {
 			}
 		}
 	})
+	t.Run("a small window holds a turn", func(t *testing.T) {
+		c := clientFor(t, server.URL, server.Token)
+		c.ExpectDenial()
+		spec := AgentSpec{Model: "openai-compatible/small", Settings: ModelSettings{ContextWindow: new(int64(9000))}}
+		if turn := must(c.SendMessage(ctx, must(c.CreateAgent(ctx, spec))(t).ID, Message{ConversationID: NewConversation, Text: "Is there room?"}))(t); turn.StopReason != StopEndTurn {
+			t.Errorf("the turn is %+v", turn)
+		}
+		if requests := must(server.Model.Requests(ctx, "Is there room?"))(t); len(requests) != 1 || len(requests[0].Body) > lockedDownOverhead*bytesPerToken {
+			t.Errorf("the turn took %d requests, the first of %d bytes", len(requests), len(requests[0].Body))
+		}
+	})
 	t.Run("every tool of the server is known", func(t *testing.T) {
 		if unknown := must(l.settings(ctx))(t).denial.Unknown; len(unknown) > 0 {
 			t.Errorf("decide whether %v are harmless, and list them in builtin_tools.go", unknown)

@@ -156,5 +156,5 @@ func (c *Client) CheckAgent(ctx context.Context, spec AgentSpec) error {
 	for _, block := range spec.Memory {
 		promptBytes += len(*cmp.Or(block.Text, &block.Initial))
 	}
-	return cmp.Or(model.check(spec.Settings), checkWindow(spec.Model, spec.Settings.over(model.Defaults), promptBytes))
+	return cmp.Or(model.check(spec.Settings), c.checkWindow(spec.Model, spec.Settings.over(model.Defaults), promptBytes))
 }

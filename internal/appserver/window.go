@@ -11,7 +11,9 @@ import (
 const (
 	openAIOverhead = 16_500
 	otherOverhead  = 20_500
-	bytesPerToken  = 4
+	// Under the denial, few tools are left.
+	lockedDownOverhead = 7000
+	bytesPerToken      = 4
 	// The server compacts a conversation that leaves less than this, or a fifth of the window, free.
 	compactionReserve = 16_384
 )
@@ -28,10 +30,18 @@ func (e *WindowError) Error() string {
 	return fmt.Sprintf("the prompt, with Letta Code's own tools, takes about %d tokens and needs a context window of at least %d, not %d", e.Prompt, e.Least, e.Window)
 }
 
-func checkWindow(handle string, settings ModelSettings, promptBytes int) error {
-	prompt := int64(otherOverhead + promptBytes/bytesPerToken)
-	if strings.HasPrefix(handle, "openai/") || strings.HasPrefix(handle, "openai-codex/") {
-		prompt -= otherOverhead - openAIOverhead
+// ExpectDenial says that agents will have the denial of host tools before their next turn. Call it before any request.
+func (c *Client) ExpectDenial() { c.expectsDenial = true }
+
+func (c *Client) checkWindow(handle string, settings ModelSettings, promptBytes int) error {
+	prompt := int64(promptBytes / bytesPerToken)
+	switch {
+	case c.expectsDenial:
+		prompt += lockedDownOverhead
+	case strings.HasPrefix(handle, "openai/") || strings.HasPrefix(handle, "openai-codex/"):
+		prompt += openAIOverhead
+	default:
+		prompt += otherOverhead
 	}
 	if least := prompt + min(prompt/4, compactionReserve); settings.ContextWindow != nil && *settings.ContextWindow < least {
 		return &WindowError{Window: *settings.ContextWindow, Prompt: prompt, Least: least}
@@ -39,16 +49,15 @@ func checkWindow(handle string, settings ModelSettings, promptBytes int) error {
 	return nil
 }
 
-// CheckPromptFits returns a *WindowError if the memory that this client has written outgrows the window.
-func (c *Client) CheckPromptFits(ctx context.Context, agentID string) error {
-	return c.locked(ctx, agentID, func(lock *agentLock) error {
-		if lock.prompt == "" {
-			return nil
-		}
-		agent, err := c.Agent(ctx, agentID)
-		if err != nil {
-			return err
-		}
-		return checkWindow(agent.Model, agent.Settings, len(lock.prompt))
-	})
+// CheckPromptFits returns a *WindowError if the agent's prompt cannot grow by so many bytes.
+func (c *Client) CheckPromptFits(ctx context.Context, agentID string, growth int) error {
+	agent, err := c.Agent(ctx, agentID)
+	if err != nil || growth <= 0 {
+		return err
+	}
+	prompt, err := recompileConversation.call(ctx, c, recompileRequest{DefaultConversation, recompileBody{agentID, true}})
+	if err != nil {
+		return err
+	}
+	return c.checkWindow(agent.Model, agent.Settings, len(prompt.Text)+growth)
 }

@@ -57,7 +57,7 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			"name":        kit.KeptTextAttribute("Names need not be unique. When unset, a new agent is called `Letta Code`, and an existing one keeps its name."),
 			"description": kit.TextAttribute("What the agent is for. The model is told this at the start of each conversation."),
 			"system": kit.KeptTextAttribute("The system prompt. Memory follows it, or takes the place of `{CORE_MEMORY}`. " +
-				"When unset, a new agent has none, so its prompt is its memory alone, and an existing one keeps its own."),
+				"When unset, a new agent has none, so its prompt is its memory alone, and an imported one keeps its own. Removing the argument removes the prompt that it gave."),
 			"model": schema.StringAttribute{
 				MarkdownDescription: "The model's handle, as in `openai/gpt-4o-mini`. The `letta_app_server` data source lists them. " +
 					"A change keeps `model_settings` and `context_window_limit`.",
@@ -66,8 +66,8 @@ func (r *agentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 			},
 			"model_settings": settingsAttribute(),
 			"context_window_limit": schema.Int64Attribute{
-				MarkdownDescription: "How many tokens of context the agent uses. The prompt must fit in it, and Letta Code's own tools can take 16,000 to 21,000, " +
-					"so less than about 26,000 is refused (21,000 for `openai/` models). " +
+				MarkdownDescription: "How many tokens of context the agent uses. A window that leaves no room beside the prompt and Letta Code's own tools is refused. " +
+					"The least is about 9,000, or 26,000 with `require_e2b = false`. " +
 					"Exactly 128000 is refused for a model with a larger window, because the server takes it as unset. Defaults to the model's window.",
 				Optional:   true,
 				Validators: []validator.Int64{int64validator.Between(1024, 100_000_000)},

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -15,6 +14,9 @@ import (
 	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
 )
+
+// gaveSystemKey marks, in private state, a system prompt that an apply has written. Removing the argument then removes the prompt.
+const gaveSystemKey = "gave_system"
 
 func (r *agentResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	memoryOf(kit.Attribute[types.Map](ctx, req.Config, "memory", &resp.Diagnostics)).validate(&resp.Diagnostics)
@@ -33,6 +35,11 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		return
 	}
 	plan.Memory = keepUnknownEntries(config.Memory, plan.Memory)
+	gaveSystem := kit.HasMarker(ctx, req.Private, gaveSystemKey)
+	if config.System.IsNull() && gaveSystem && !state.ID.IsNull() {
+		plan.System = types.StringValue("")
+	}
+	diags.Append(kit.SetMarker(ctx, resp.Private, gaveSystemKey, !config.System.IsNull() && (gaveSystem || !plan.System.Equal(state.System)))...)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 	creates := req.State.Raw.IsNull()
 	if creates {
@@ -96,13 +103,4 @@ func (r *agentResource) checkModel(ctx context.Context, plan, state agentModel) 
 			"If a letta_app_model_provider adds it in this apply, name that resource in depends_on."))
 	}
 	return report.HandleAtPlan(path.Root("model"), spec.Model, err)
-}
-
-// checkWindow is for memory that has been written, and so drops an error of its own.
-func (d *Data) checkWindow(ctx context.Context, agentID types.String, cause string) diag.Diagnostic {
-	err := d.app.CheckPromptFits(ctx, agentID.ValueString())
-	if !errors.As(err, new(*appserver.WindowError)) {
-		return nil
-	}
-	return diag.NewWarningDiagnostic(windowSummary, kit.Paragraphs(fmt.Sprintf("%s, %s.", cause, err), windowAdvice))
 }

@@ -33,6 +33,7 @@ func (r *agentResource) Create(ctx context.Context, req resource.CreateRequest, 
 	if report.CreateFailed(ctx, resp, plan, "create agent", plan.Name.ValueString(), err) {
 		return
 	}
+	resp.Diagnostics.Append(kit.SetMarker(ctx, resp.Private, gaveSystemKey, kit.IsSet(plan.System))...)
 	plan.ID, plan.Name, plan.System = types.StringValue(agent.ID), types.StringValue(agent.Name), types.StringValue(agent.System)
 	resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 }
@@ -93,7 +94,6 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 	_, err := r.app.UpdateAgent(ctx, plan.ID.ValueString(), plan.changeFrom(state, new(diag.Diagnostics)))
 	if resp.Diagnostics.Append(report.APIError("update agent", plan.Name.ValueString(), err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-		resp.Diagnostics.Append(r.checkWindow(ctx, plan.ID, "With this memory"))
 	}
 }
 

@@ -2,10 +2,13 @@ package app_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"terraform-provider-letta/internal/acctest"
+	"terraform-provider-letta/internal/appserver"
 )
 
 func TestAccAppAgentLifecycle(t *testing.T) {
@@ -48,14 +51,14 @@ func TestAccAppAgentLifecycle(t *testing.T) {
 	bare := acctest.AppAgentConfig("agent", `model = "openai/gpt-5-mini"`, "deletion_protection = null")
 	ws.Apply(bare)
 	app.Agent(id).Holds("tags", "git-memory-enabled", "origin:letta-code").Is("llm_config.context_window", "400000").
-		Is("llm_config.max_tokens", "128000").Lacks("llm_config", "reasoning_effort").Is("system", `"Be kind."`)
+		Is("llm_config.max_tokens", "128000").Lacks("llm_config", "reasoning_effort").Is("system", `""`)
 	ws.Expect(1, "destroy", "-auto-approve").Has("Protected from deletion", id)
 	ws.Expect(1, "plan", "-replace=letta_app_agent.agent").Has("This would replace the agent")
 
-	app.Send("agent_update", `"agent_id": %q, "body": {"context_window_limit": 70000}`, id)
+	app.Send("agent_update", `"agent_id": %q, "body": {"context_window_limit": 70000, "system": "Theirs."}`, id)
 	ws.Expect(0, "state", "rm", "letta_app_agent.agent")
 	ws.Apply(bare+acctest.ImportConfig("letta_app_agent.agent", id)).Has("1 imported, 0 added, 1 changed", "70000 -> null")
-	ws.Resource("letta_app_agent.agent").Is("deletion_protection", "true").Is("model_settings", "null")
+	ws.Resource("letta_app_agent.agent").Is("deletion_protection", "true").Is("model_settings", "null").Is("system", `"Theirs."`)
 
 	app.Send("agent_delete", `"agent_id": %q`, id)
 	ws.PlanFails(acctest.AppAgentConfig("agent")).Has("A protected agent is missing")
@@ -146,5 +149,25 @@ func TestAccAppMistakesSurfaceAtPlan(t *testing.T) {
 		Has(`Two skills have the name "refunds"`)
 	if made := app.AgentsNamed("UNIQ"); len(made) > 0 {
 		t.Fatalf("a refused apply made %v", made)
+	}
+}
+
+// Only a proxy can show a release that does not exist yet.
+func TestAccAppANewerServerGetsOneWarning(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewBareWorkspace(t)
+	proxy := ws.ThroughSocketProxy(ws.UseAppServer())
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/app-server-info" {
+			proxy.ServeHTTP(w, r)
+			return
+		}
+		fmt.Fprint(w, `{"backend": "local", "letta_code_version": "9.0.0", "protocol_version": 1}`)
+	}))
+	defer front.Close()
+	ws.Settings = acctest.Set("app_server_url", front.URL)
+	out := ws.PlanChanges(acctest.AppAgentConfig("a")+acctest.AppAgentConfig("b")+`data "letta_app_server" "this" {}`).Has("9.0.0", appserver.TestedVersion)
+	if out.Lacks("similar warning"); strings.Count(out.Text, "newer than the provider") != 1 {
+		t.Fatal(out.Text)
 	}
 }

@@ -35,6 +35,9 @@ type Data struct {
 
 // NewData is for the provider's Configure.
 func NewData(c *appserver.Client, sandbox kit.SandboxRequirement) *Data {
+	if sandbox.Required {
+		c.ExpectDenial()
+	}
 	return &Data{app: c, sandbox: sandbox, planDeadline: sync.OnceValue(func() time.Time { return time.Now().Add(planPatience) })}
 }
 

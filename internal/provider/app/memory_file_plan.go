@@ -51,7 +51,7 @@ func (r *memoryFileResource) ModifyPlan(ctx context.Context, req resource.Modify
 		// An error would stop a destroy too.
 		resp.Diagnostics.AddAttributeWarning(path.Root("path"), modRefusal, modProblem(spec.Path)+" Until then, apply fails. Destroy still works.")
 	case plan.rewrites(state):
-		resp.Diagnostics.Append(modWarning(spec.Path), r.checkText(ctx, plan))
+		resp.Diagnostics.Append(modWarning(spec.Path), r.checkText(ctx, plan, len(state.Content.ValueString())))
 	}
 	if plan.changeFrom(state).ChangesOwnership() {
 		live, err := r.app.File(ctx, spec.AgentID, state.Path.ValueString())
@@ -81,7 +81,7 @@ func (r *memoryFileResource) planNewFile(ctx context.Context, plan memoryFileMod
 		diags.AddAttributeError(path.Root("content"), "Missing text",
 			"A new memory file needs content, which the configuration owns, or initial_content, which the agent may change.")
 	}
-	if diags.Append(r.requireNoMod(spec.Path), r.checkText(ctx, plan)); diags.HasError() {
+	if diags.Append(r.requireNoMod(spec.Path), r.checkText(ctx, plan, 0)); diags.HasError() {
 		return
 	}
 	diags.Append(modWarning(spec.Path))
@@ -90,8 +90,8 @@ func (r *memoryFileResource) planNewFile(ctx context.Context, plan memoryFileMod
 	}
 }
 
-// checkText refuses a text that the agent's layout would refuse or garble.
-func (r *memoryFileResource) checkText(ctx context.Context, plan memoryFileModel) diag.Diagnostic {
+// checkText refuses a text that the agent's layout would refuse or garble, or that would fill its context window.
+func (r *memoryFileResource) checkText(ctx context.Context, plan memoryFileModel, priorBytes int) diag.Diagnostic {
 	spec := plan.toAPI()
 	at, text := plan.text()
 	layout, ownLimits, err := r.plannedLayout(ctx, plan.AgentID)
@@ -110,7 +110,10 @@ func (r *memoryFileResource) checkText(ctx context.Context, plan memoryFileModel
 	if err != nil {
 		return diag.NewAttributeErrorDiagnostic(at, "Invalid memory file", fmt.Sprintf("In %s, %s.", spec.Path, err))
 	}
-	return nil
+	if !layout.InPrompt(spec.Path) || !kit.Known(plan.AgentID) {
+		return nil
+	}
+	return report.PlanError("write memory file", spec.Path, r.app.CheckPromptFits(ctx, spec.AgentID, len(spec.Text)-priorBytes))
 }
 
 // plannedLayout is 0 if only apply can tell.

@@ -42,7 +42,6 @@ func (r *memoryFileResource) Create(ctx context.Context, req resource.CreateRequ
 	}
 	if plan.ID = plan.id(); !report.CreateFailed(ctx, resp, plan, "create memory file", plan.Path.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-		resp.Diagnostics.Append(r.checkWindow(ctx, plan.AgentID, "With "+plan.Path.ValueString()))
 	}
 }
 
@@ -107,7 +106,6 @@ func (r *memoryFileResource) Update(ctx context.Context, req resource.UpdateRequ
 	}
 	if resp.Diagnostics.Append(report.APIError("update memory file", spec.Path, err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
-		resp.Diagnostics.Append(r.checkWindow(ctx, plan.AgentID, "With "+plan.Path.ValueString()))
 	}
 }
 

@@ -51,6 +51,9 @@ func TestAccAppMemoryFileLifecycle(t *testing.T) {
 	conversations[1].PromptHas("Second text.", "!edit.")
 	app.EmptyConversation(agent).PromptHas("!Refund an order of UNIQ")
 
+	app.Send("agent_update", `"agent_id": %q, "body": {"context_window_limit": 10000}`, agent)
+	ws.PlanFails(config(strings.Repeat("word ", 3000))).Has("The context window is too small")
+
 	ws.Apply(acctest.AppAgentConfig("agent"))
 	app.FileIsGone(agent, policy)
 	conversations[1].PromptHas("!Second text.")
@@ -171,7 +174,7 @@ func TestAccAppTwentyMemoryFiles(t *testing.T) {
 		contentOf("content", "Note ${count.index}.")))
 	ws.Expect(0, "apply", "-auto-approve").Has("21 added")
 	requests := proxy.Take()
-	if writes, recompiles := acctest.Matching("^commit$", requests), acctest.Matching("recompile", requests); len(writes) != 20+len(recompiles) || len(recompiles) > 10 {
+	if writes, recompiles := acctest.Matching("^commit$", requests), acctest.Matching("^conversation_list$", requests); len(writes) != 20+len(recompiles) || len(recompiles) > 10 {
 		t.Fatalf("%d writes and %d recompiles, want one for each file and each of a few recompiles", len(writes), len(recompiles))
 	}
 	ws.PlanIsEmpty()
