@@ -66,7 +66,7 @@ func (m agentModel) validateRules(diags *diag.Diagnostics) {
 
 // checkRuleTools refuses a rule that names a tool which the agent will not have. Letta accepts any name,
 // so a misspelt approval rule would guard nothing. A rule that the agent has already, in held, only gets a
-// warning if the agent lacks the tool already: this apply makes nothing worse, and an error would stop a destroy too.
+// warning while the rules stay the same and the agent lacks the tool already: an error would stop a destroy too.
 func (r *agentResource) checkRuleTools(ctx context.Context, config, plan, state agentModel, held []client.ToolRule, diags *diag.Diagnostics) {
 	if len(config.ToolRules.Elements()) == 0 {
 		return
@@ -93,7 +93,7 @@ func (r *agentResource) checkRuleTools(ctx context.Context, config, plan, state 
 			}
 			const summary = "A rule names a tool that the agent will not have"
 			at, detail := path.Root("tool_rules").AtListIndex(i), fmt.Sprintf("The %s rule names %q, %s", rule.Type, name, problem)
-			if isNew || r.holdsToolNamed(ctx, state, name) {
+			if isNew || !plan.ToolRules.Equal(state.ToolRules) || r.holdsToolNamed(ctx, state, name) {
 				diags.AddAttributeError(at, summary, detail)
 			} else {
 				diags.AddAttributeWarning(at, summary, detail)
