@@ -40,7 +40,7 @@ func fleetSubjects() []subject {
 			{argument: "model_endpoint", value: "var.gateways[#]", view: whole("llm_config.model_endpoint")},
 			{argument: "compaction_settings.clip_chars", value: "#000", view: whole("compaction_settings.clip_chars")},
 			{argument: "metadata", value: `{ key_# = "Yes." }`, view: whole("metadata")},
-			{argument: "env", value: `{ KEY_# = "Yes." }`, view: members("secrets", "key", "key", "^KEY")},
+			{argument: "env", value: `{ KEY_# = "Yes." }`, view: func(agent acctest.Document) any { return encode(members("secrets", "key", "key", "^KEY")(agent)) }},
 			{argument: "secrets_wo", value: `{ TOKEN = "Secret #." }`, view: unseen},
 			{argument: "secrets_wo_version", value: "#", view: func(agent acctest.Document) any { return variablesOf(agent)["TOKEN"] }},
 			{argument: "tool_rules", value: `[{ type = "max_count_per_step", tool_name = "memory_insert", max_count_limit = # }]`, view: members("tool_rules", "type", "type", "^max_count")},

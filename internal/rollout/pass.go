@@ -162,6 +162,12 @@ func (p *pass) recordBefore(survey *Survey) Record {
 			record.Edits[part] = wasUnknown
 		}
 	}
+	for part, common := range p.common {
+		// Members' variables may be secrets.
+		if _, recorded := record.Common[part]; !recorded && p.To.Parts[part].Template {
+			record.Common[part] = common.fingerprint()
+		}
+	}
 	if p.From.Key() != p.To.Key() {
 		record.Edits[membership] = p.To.Key()
 	}
@@ -174,6 +180,7 @@ func (p *pass) recordAfter(record Record, last *Survey) Record {
 	// During a canary, agents still sign up with the parts that it retires.
 	record.Added = slices.DeleteFunc(slices.Clone(p.retired), func(part Part) bool { return p.To.Percent == Everyone && !last.stillHeld[part] })
 	maps.DeleteFunc(record.Edits, func(part Part, _ string) bool { return !last.awaited[part] })
+	maps.DeleteFunc(record.Common, func(part Part, _ string) bool { return !last.awaited[part] })
 	maps.DeleteFunc(record.Own, func(part Part, _ map[string]bool) bool {
 		return !p.To.Parts[part].Added && !slices.Contains(record.Added, part)
 	})

@@ -67,13 +67,15 @@ func (c *commonText) covers(member Member, text string) bool {
 }
 
 // owners names the members whose text is their own. Those with the rarest texts come first.
-func (c *commonText) owners(learned bool) []string {
+// recorded is the fingerprint that an earlier part of the rollout has left, if any.
+func (c *commonText) owners(learned bool, recorded string) []string {
 	groups := slices.SortedFunc(maps.Values(c.variants), func(a, b []string) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })
 	switch {
 	case c.erased == 0:
 		return nil
-	// One text among blank ones is no template.
-	case learned || (c.blanks > 0 && len(c.samples) == 1):
+	// A lone text is no template if the others are blank, or had another before the rollout reached them.
+	case learned, len(c.samples) == 1 && recorded == "" && c.blanks > 0,
+		len(c.samples) == 1 && recorded != "" && !slices.ContainsFunc(c.templates, func(template string) bool { return digest(template) == recorded }):
 		return slices.Concat(groups...)
 	case len(c.templates) > 0:
 		return nil
@@ -82,6 +84,13 @@ func (c *commonText) owners(learned bool) []string {
 		groups = groups[:last]
 	}
 	return slices.Concat(groups...)
+}
+
+func (c *commonText) fingerprint() string {
+	if len(c.templates) == 0 {
+		return wasAbsent
+	}
+	return digest(c.templates[0])
 }
 
 // guards reports whether a protected rollout is the first to write this part of the member.
@@ -133,7 +142,7 @@ func (p *pass) notePersonal(member Member) {
 func (p *pass) erasure(due Drift) *ErasureError {
 	owners := map[Part][]string{}
 	for part, common := range p.common {
-		if names := common.owners(p.To.Parts[part].Initial != nil); len(names) > 0 && len(due[part])+len(due[Field(part)]) > 0 {
+		if names := common.owners(p.To.Parts[part].Initial != nil, p.record.Common[part]); len(names) > 0 && len(due[part])+len(due[Field(part)]) > 0 {
 			owners[part] = names
 		}
 	}

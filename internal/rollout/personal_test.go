@@ -105,6 +105,15 @@ func TestWhatIsLearnedDuringAFirstRolloutIsKept(t *testing.T) {
 	has(t, ann, "persona=New.")
 	has(t, bob, "persona=Learned.")
 	has(t, cy, "persona=New.")
+
+	// He is now the only one left to compare.
+	server.beforeUpdate = nil
+	if _, err := server.try(t, protected(everyone, everyone)); !errors.As(err, new(*ErasureError)) {
+		t.Fatalf("another try gave %v", err)
+	}
+	bob.Has["persona"] = "Old."
+	server.apply(t, protected(everyone, everyone))
+	same(t, "the record", server.words)
 }
 
 func TestLaterRolloutsRepairWhatDiffers(t *testing.T) {

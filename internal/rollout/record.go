@@ -14,6 +14,8 @@ type Record struct {
 	Added []Part
 	// Edits has the parts whose rollout has not reached everyone, each with a fingerprint of what members had before.
 	Edits map[Part]string
+	// Common has, for a personal part in its first rollout, a fingerprint of the text that all members had.
+	Common map[Part]string
 	// Own has, for an added part, the members that had it before the fleet did. It names them by memberKey.
 	Own map[Part]map[string]bool
 }
@@ -47,8 +49,9 @@ func (r Record) owns(member Member, part Part) bool {
 }
 
 func (r Record) clone() Record {
-	clone := Record{Added: slices.Clone(r.Added), Edits: map[Part]string{}, Own: map[Part]map[string]bool{}}
+	clone := Record{Added: slices.Clone(r.Added), Edits: map[Part]string{}, Common: map[Part]string{}, Own: map[Part]map[string]bool{}}
 	maps.Copy(clone.Edits, r.Edits)
+	maps.Copy(clone.Common, r.Common)
 	for part, owners := range r.Own {
 		clone.Own[part] = maps.Clone(owners)
 	}
@@ -71,6 +74,9 @@ func (r Record) Words() []string {
 	}
 	for part, before := range r.Edits {
 		words = append(words, "edit:"+url.QueryEscape(part)+":"+before)
+	}
+	for part, text := range r.Common {
+		words = append(words, "common:"+url.QueryEscape(part)+":"+text)
 	}
 	// Parts that have the same owners share a word.
 	partsByOwners := map[string][]string{}
@@ -97,6 +103,8 @@ func ParseRecord(words []string) Record {
 				record.Added = append(record.Added, part)
 			case "edit":
 				record.Edits[part] = value
+			case "common":
+				record.Common[part] = value
 			case "own":
 				for key := range strings.SplitSeq(value, ",") {
 					record.addOwner(part, key)

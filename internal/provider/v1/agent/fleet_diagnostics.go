@@ -49,6 +49,16 @@ func reachWarning(fleet string, survey *rollout.Survey, edited bool) diag.Diagno
 		kit.Paragraphs(reachOf(survey), behind))
 }
 
+// unknownReach is an error for a fleet that exists: an edit of its tools could be applied before the canary is known.
+func unknownReach(isNew bool) diag.Diagnostic {
+	const summary = "The fleet's reach is not known"
+	const detail = "Its tags, its placeholders or its rollout_percent are decided during the apply, so this plan cannot say which agents it changes."
+	if isNew {
+		return diag.NewWarningDiagnostic(summary, detail)
+	}
+	return diag.NewErrorDiagnostic(summary, detail+" Apply what they depend on first, with -target.")
+}
+
 func leftAloneWarning(fleet string, survey *rollout.Survey) diag.Diagnostic {
 	if len(survey.LeftAlone) == 0 {
 		return nil

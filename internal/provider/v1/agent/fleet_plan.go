@@ -115,8 +115,7 @@ func (r *fleetResource) plannedBody(ctx context.Context, plan, state fleetModel)
 func (r *fleetResource) planReach(ctx context.Context, p fleetPlan, diags *diag.Diagnostics) *rollout.Survey {
 	plan, name := p.plan, p.plan.name()
 	if !kit.Known(plan.MatchTags, plan.ExcludeTags, plan.CanaryTags, plan.RolloutPercent, plan.Placeholders) {
-		diags.AddError("The fleet's reach is not known", "Its tags, its placeholders or its rollout_percent are decided during the apply, "+
-			"so this plan cannot say which agents it changes. Apply what they depend on first, with -target.")
+		diags.Append(unknownReach(p.state.ID.IsNull()))
 		return nil
 	}
 	edited := !plan.sameRollout(p.state) || p.secrets.changesKeys()

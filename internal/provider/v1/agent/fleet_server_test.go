@@ -8,9 +8,38 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"terraform-provider-letta/internal/api"
+	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/client/clienttest"
+	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/v1/base"
 )
+
+// fleetState gives a fleet of customers with these JSON fields.
+func fleetState(t *testing.T, fields string) tfsdk.State {
+	t.Helper()
+	var described resource.SchemaResponse
+	new(fleetResource).Schema(t.Context(), resource.SchemaRequest{}, &described)
+	kind := described.Schema.Type().TerraformType(t.Context())
+	value, err := tfprotov6.RawState{JSON: []byte(`{"id": "fleet-1", "match_tags": ["customer"], "rollout_percent": 100, "deletion_protection": true,
+		"out_of_date": 0, "behind": 0, "canary_ids": [], ` + fields + `}`)}.Unmarshal(kind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tfsdk.State{Schema: described.Schema, Raw: value}
+}
+
+// fleetIn gives the resource as one run has it.
+func fleetIn(server *clienttest.Server) *fleetResource {
+	address, _ := client.ParseBaseURL(server.URL)
+	r := &fleetResource{}
+	r.Data = base.NewData(client.New(client.Config{BaseURL: address, Connection: api.Connection{Timeout: time.Minute}}), kit.SandboxRequirement{})
+	return r
+}
 
 // rollOutIn updates a fleet from one set of JSON fields to another.
 func rollOutIn(t *testing.T, server *clienttest.Server, from, to string) (diags diag.Diagnostics) {
