@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,12 +56,22 @@ func attachNewFolder(agent string) func(*world, int) {
 	}
 }
 
-func addRule(agent, kind string) func(*world, int) {
+func addRule(agent, rule string) func(*world, int) {
 	return func(w *world, n int) {
 		rules, _ := w.API.Agent(w.ID(agent)).At("tool_rules").Value.([]any)
-		rules = append(rules, map[string]string{"type": kind, "tool_name": numbered("outside_#", n)})
+		rules = append(rules, json.RawMessage(numbered(rule, n)))
 		w.API.Patch("/agents/"+w.ID(agent), `{"tool_rules": `+encode(rules)+"}")
 	}
+}
+
+func callLimits(agent acctest.Document) any {
+	limits := []any{}
+	for _, rule := range agent.List("tool_rules") {
+		if rule.Text("type") == "max_count_per_step" {
+			limits = append(limits, rule.At("max_count_limit").Value)
+		}
+	}
+	return limits
 }
 
 // memoryFact is one field of one of an agent's own blocks.
@@ -140,7 +151,9 @@ func agentSubjects() []subject {
 				view: members("blocks", "id", "label", "^(declared|spare|outside)"), meddle: attachNewBlock(exactAgent)},
 			{argument: "folder_ids", value: `[letta_folder.this.id, letta_folder.spare["#"].id]`, at: "sources.id", meddle: attachNewFolder(exactAgent)},
 			{argument: "tool_rules", value: `[{ type = "max_count_per_step", tool_name = "memory_insert", max_count_limit = # }]`,
-				view: members("tool_rules", "tool_name", "tool_name", "^(memory|outside)"), meddle: addRule(exactAgent, "requires_approval")},
+				view: callLimits,
+				// Beside an exact tool_ids, the plan refuses a rule for a tool that the agent lacks.
+				meddle: addRule(exactAgent, `{"type": "max_count_per_step", "tool_name": "grep_files", "max_count_limit": #}`)},
 			memoryFact(exactAgent, "persona", "value", `"persona-v#"`),
 			memoryFact(exactAgent, "human", "description", `"human-v#"`),
 			memoryFact(exactAgent, "human", "limit", "#000"),
@@ -155,7 +168,7 @@ deletion_protection = false
 ` + smallEmbedding,
 		facts: []fact{
 			{argument: "system", value: `"system-v#"`},
-			{at: "their rules", view: members("tool_rules", "tool_name", "tool_name", "^outside"), meddle: addRule(linkedAgent, "exit_loop")},
+			{at: "their rules", view: members("tool_rules", "tool_name", "tool_name", "^outside"), meddle: addRule(linkedAgent, `{"type": "exit_loop", "tool_name": "outside_#"}`)},
 			{argument: "env", value: `{ KEPT = "Yes.", KEY_# = "Yes." }`, view: func(agent acctest.Document) any { return variablesOf(agent) },
 				meddle: func(w *world, n int) {
 					variables := near(variablesOf(w.API.Agent(w.ID(linkedAgent))), numbered("THEIRS_#", n))
