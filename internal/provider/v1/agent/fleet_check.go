@@ -52,7 +52,7 @@ func (m fleetModel) validate(diags *diag.Diagnostics) {
 	}
 	texts := []types.String{m.System}
 	for label := range m.Memory.Elements() {
-		entry, _ := m.memoryEntry(label)
+		entry := m.memoryEntry(label)
 		texts = append(texts, entry.Value, entry.InitialValue)
 		diags.Append(entry.lengthWarning(path.Root("memory").AtMapKey(label)))
 	}
@@ -160,8 +160,8 @@ func checkUnsetValues(plan, state fleetModel) (diags diag.Diagnostics) {
 		}
 	}
 	for label := range state.Memory.Elements() {
-		prior, _ := state.memoryEntry(label)
-		if entry, _ := plan.memoryEntry(label); !plan.memoryUndecided() {
+		prior := state.memoryEntry(label)
+		if entry := plan.memoryEntry(label); !plan.memoryUndecided() {
 			check(path.Root("memory").AtMapKey(label).AtName("value"), entry.Value, prior.Value)
 		}
 	}

@@ -75,12 +75,12 @@ func (m fleetModel) memberValues() map[string]attr.Value {
 	}
 }
 
-func (m fleetModel) memoryEntry(label string) (_ fleetMemoryEntry, found bool) {
-	value, found := m.Memory.Elements()[label]
-	if !found {
-		return fleetMemoryEntry{}, false
+// memoryEntry has only null attributes for a label that is not there.
+func (m fleetModel) memoryEntry(label string) fleetMemoryEntry {
+	if value, found := m.Memory.Elements()[label]; found {
+		return kit.ModelOf[fleetMemoryEntry](value)
 	}
-	return kit.ModelOf[fleetMemoryEntry](value), true
+	return fleetMemoryEntry{}
 }
 
 // member gives what each member should have, with its placeholders unfilled. It leaves out what is not known yet.
@@ -90,7 +90,7 @@ func (m fleetModel) member() client.AgentSpec {
 		spec.Rules = nil
 	}
 	for _, label := range slices.Sorted(maps.Keys(m.Memory.Elements())) {
-		entry, _ := m.memoryEntry(label)
+		entry := m.memoryEntry(label)
 		block := entry.toAPI(label)
 		block.Description = kit.PointerTo[string](entry.Description)
 		spec.Memory.Blocks = append(spec.Memory.Blocks, client.MemoryBlock{BlockSpec: block})
@@ -138,7 +138,7 @@ func (m fleetModel) spec(secrets fleetSecrets) rollout.Spec {
 		spec.Parts[client.SettingSystem] = rollout.Want{Unknown: true, Personal: true, Template: true}
 	}
 	for label := range m.Memory.Elements() {
-		switch entry, _ := m.memoryEntry(label); {
+		switch entry := m.memoryEntry(label); {
 		case entry.Value.IsUnknown():
 			spec.Parts[client.PartOf(client.SettingMemoryValue, label)] = rollout.Want{Unknown: true, Personal: true, Template: true}
 		case entry.agentOwned() && entry.ReadOnly.ValueBool():
@@ -156,7 +156,7 @@ func (m fleetModel) changeFrom(state fleetModel, secrets plannedSecrets) rollout
 	}
 	for label := range state.Memory.Elements() {
 		part := client.PartOf(client.SettingMemoryValue, label)
-		prior, _ := state.memoryEntry(label)
+		prior := state.memoryEntry(label)
 		if want, managed := change.To.Parts[part]; managed && prior.agentOwned() {
 			want.Initial = new(prior.InitialValue.ValueString())
 			change.To.Parts[part] = want
@@ -177,7 +177,7 @@ func (m fleetModel) changeFrom(state fleetModel, secrets plannedSecrets) rollout
 // memoryUndecided is false for an unknown initial_value: only its label decides who lacks such a block.
 func (m fleetModel) memoryUndecided() bool {
 	for label, value := range m.Memory.Elements() {
-		if entry, _ := m.memoryEntry(label); value.IsUnknown() || (!entry.agentOwned() && !kit.Known(value)) {
+		if entry := m.memoryEntry(label); value.IsUnknown() || (!entry.agentOwned() && !kit.Known(value)) {
 			return true
 		}
 	}

@@ -64,8 +64,9 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 
 // changesBehaviour reports whether the tool will run other code, or read otherwise to the model.
 func (m toolModel) changesBehaviour(state toolModel) bool {
-	return !m.PythonSource.Equal(state.PythonSource) || !m.Name.Equal(state.Name) || !m.PipRequirements.Equal(state.PipRequirements) ||
-		(!state.JSONSchema.IsNull() && !m.JSONSchema.Equal(state.JSONSchema))
+	// A new wrapper runs the same code.
+	state.WrapperOutdated = types.BoolValue(false)
+	return m.redeploys(state) || !m.PipRequirements.Equal(state.PipRequirements) || (!state.JSONSchema.IsNull() && !m.JSONSchema.Equal(state.JSONSchema))
 }
 
 func (r *toolResource) toolName(name types.String) kit.ToolName {
