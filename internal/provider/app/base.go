@@ -31,7 +31,12 @@ type Data struct {
 	// owners holds the resource that manages each part of an agent's memory.
 	owners         sync.Map
 	versionChecked atomic.Bool
+
+	successors kit.Successors
 }
+
+// claimKey is a key of successors.
+type claimKey struct{ resourceName, id string }
 
 // NewData is for the provider's Configure.
 func NewData(c *appserver.Client, sandbox kit.SandboxRequirement) *Data {

@@ -34,6 +34,7 @@ func (r *memoryFileResource) Create(ctx context.Context, req resource.CreateRequ
 	if resp.Diagnostics.Append(r.requireNoMod(plan.Path.ValueString())); resp.Diagnostics.HasError() {
 		return
 	}
+	r.successors.Claim(claimKey{r.Name, plan.id().ValueString()}, nil)
 	err := r.app.CreateFile(ctx, plan.toAPI())
 	// A tainted file is deleted, with all that the agent has added. Without it, the next create takes it up.
 	if err != nil && (plan.agentOwned() || !errors.As(err, new(*api.StalePromptError))) {
@@ -143,6 +144,8 @@ func (r *memoryFileResource) Delete(ctx context.Context, req resource.DeleteRequ
 	if resp.Diagnostics.Append(fileProtection.Check(ctx, req.State)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.DeleteFile(ctx, state.AgentID.ValueString(), state.Path.ValueString())
+	err := r.successors.RemoveUnclaimed(claimKey{r.Name, state.id().ValueString()}, func() error {
+		return r.app.DeleteFile(ctx, state.AgentID.ValueString(), state.Path.ValueString())
+	})
 	resp.Diagnostics.Append(report.APIError("delete memory file", state.Path.ValueString(), err))
 }

@@ -99,6 +99,7 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	r.successors.Claim(claimKey{r.Name, plan.id().ValueString()}, nil)
 	err := r.app.CreateSecret(ctx, plan.AgentID.ValueString(), plan.Key.ValueString(), value[""])
 	plan.ID, plan.SecretsRevision = plan.id(), types.Int64Value(1)
 	if resp.Diagnostics.Append(report.APIError("create secret", plan.Key.ValueString(), err)); err == nil {
@@ -144,7 +145,10 @@ func (r *secretResource) Delete(ctx context.Context, req resource.DeleteRequest,
 		return
 	}
 	key := state.Key.ValueString()
-	resp.Diagnostics.Append(report.APIError("delete secret", key, r.app.DeleteSecret(ctx, state.AgentID.ValueString(), key)))
+	err := r.successors.RemoveUnclaimed(claimKey{r.Name, state.id().ValueString()}, func() error {
+		return r.app.DeleteSecret(ctx, state.AgentID.ValueString(), key)
+	})
+	resp.Diagnostics.Append(report.APIError("delete secret", key, err))
 }
 
 func (m secretModel) id() types.String {

@@ -170,6 +170,7 @@ func (r *skillResource) Create(ctx context.Context, req resource.CreateRequest, 
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	r.successors.Claim(claimKey{r.Name, plan.ID.ValueString()}, plan.summary())
 	err := r.app.WriteSkill(ctx, plan.AgentID.ValueString(), plan.Name.ValueString(), appserver.SkillSummary{}, skill)
 	if !report.CreateFailed(ctx, resp, plan, "create skill", plan.Name.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
@@ -212,6 +213,11 @@ func (r *skillResource) Delete(ctx context.Context, req resource.DeleteRequest, 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.DeleteSkill(ctx, state.AgentID.ValueString(), state.Name.ValueString(), state.summary())
+	err := r.successors.Remove(func(claims map[any]any) error {
+		gone := state.summary()
+		kept, _ := claims[claimKey{r.Name, state.ID.ValueString()}].(appserver.SkillSummary)
+		maps.DeleteFunc(gone.Digests, func(file, _ string) bool { return kept.Digests[file] != "" })
+		return r.app.DeleteSkill(ctx, state.AgentID.ValueString(), state.Name.ValueString(), gone)
+	})
 	resp.Diagnostics.Append(report.APIError("delete skill", state.Name.ValueString(), err))
 }

@@ -107,7 +107,7 @@ func (m toolModel) toAPI() (client.ToolSpec, error) {
 
 // redeploys reports whether the plan writes the source. Any other update leaves an imported tool's code as it is.
 func (m toolModel) redeploys(state toolModel) bool {
-	return !m.PythonSource.Equal(state.PythonSource) || !m.Name.Equal(state.Name) || !m.SourceType.Equal(state.SourceType) ||
+	return !m.Equal(state.PythonSource) || !m.Name.Equal(state.Name) || !m.SourceType.Equal(state.SourceType) ||
 		state.WrapperOutdated.ValueBool()
 }
 

@@ -48,7 +48,7 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			resp.Diagnostics.Append(name.Taken(base.Report, r.Client.CheckToolName(ctx, tool.Name)))
 		}
 		r.checkChanges(ctx, config, plan, state, tool, &resp.Diagnostics)
-		written := !plan.PythonSource.Equal(state.PythonSource) || !plan.PipRequirements.Equal(state.PipRequirements)
+		written := !plan.Equal(state.PythonSource) || !plan.PipRequirements.Equal(state.PipRequirements)
 		r.CheckRunnable(ctx, tool, plan.PipRequirements, written, &resp.Diagnostics)
 	}
 	r.Declared.NoteName(plan.ID, plan.Name)
