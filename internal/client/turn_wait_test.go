@@ -27,8 +27,8 @@ func newSharedPolicy(t *testing.T) sharedPolicy {
 	return s
 }
 
-func textChange(from, to string) api.Change[BlockSpec] {
-	return api.Change[BlockSpec]{From: BlockSpec{Value: &from, ReadOnly: true}, To: BlockSpec{Value: &to, ReadOnly: true}}
+func toNewText(from string) api.Change[BlockSpec] {
+	return api.Change[BlockSpec]{From: BlockSpec{Value: &from, ReadOnly: true}, To: BlockSpec{Value: new("new"), ReadOnly: true}}
 }
 
 func systemChange() AgentChange {
@@ -48,7 +48,7 @@ func TestATextThatATurnUndoesIsWrittenAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSharedPolicy(t)
 			s.Before(list, listsTurns, learnAndEnd(s.BeginTurn(s.first, 0)))
-			succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, textChange("old", "new")))
+			succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, toNewText("old")))
 			expectDone(t, s.Server, s.first, "old policy=new human=learned")
 			expectDone(t, s.Server, s.second, "old policy=new")
 		})
@@ -62,7 +62,7 @@ func TestATurnThatBeginsWhileTheOldTextIsBackIsAwaitedToo(t *testing.T) {
 		learnAndEnd(early)()
 		s.Before(2, listsTurns, learnAndEnd(s.BeginTurn(s.second, 0)))
 	})
-	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, textChange("old", "new")))
+	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, toNewText("old")))
 	expectDone(t, s.Server, s.second, "old policy=new")
 }
 
@@ -73,7 +73,7 @@ func TestATurnThatBeginsAfterTheWriteIsNotAwaited(t *testing.T) {
 		s.BeginTurn(s.first, 0)
 		early.End()
 	})
-	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, textChange("old", "new")))
+	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, toNewText("old")))
 	expectDone(t, s.Server, s.first, "old policy=new human=")
 }
 
@@ -135,7 +135,7 @@ func TestAFinishedStepThatNothingFollowsEndsItsTurnInTime(t *testing.T) {
 func TestATurnThatOutlastsTheWaitIsReportedAndLeftToTheNextApply(t *testing.T) {
 	s := newSharedPolicy(t)
 	turn := s.BeginTurn(s.first, 0)
-	err := impatientRun(t, s.Server).UpdateBlock(t.Context(), s.policy, textChange("old", "new"))
+	err := impatientRun(t, s.Server).UpdateBlock(t.Context(), s.policy, toNewText("old"))
 	stale, _ := errors.AsType[*api.StalePromptError](err)
 	busy, _ := errors.AsType[*BusyError](err)
 	if stale == nil || busy == nil {
@@ -147,7 +147,7 @@ func TestATurnThatOutlastsTheWaitIsReportedAndLeftToTheNextApply(t *testing.T) {
 
 	// The refresh has found the new text, so the next apply has no change to make.
 	s.Before(2, listsTurns, learnAndEnd(turn))
-	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, textChange("new", "new")))
+	succeed(t, newRun(t, s.Server).UpdateBlock(t.Context(), s.policy, toNewText("new")))
 	expectDone(t, s.Server, s.second, "old policy=new")
 }
 
