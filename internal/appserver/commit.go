@@ -31,6 +31,8 @@ type (
 		// NeedRefresh is added to the ledger, and Refreshed is taken from it.
 		NeedRefresh []string          `json:"needRefresh,omitempty"`
 		Refreshed   map[string]string `json:"refreshed,omitempty"`
+		// Store takes the place of a commit.
+		Store *storedFile `json:"store,omitempty"`
 	}
 	// fileChange has at most one of Content, Remove and From. With none, the file stays as it is.
 	fileChange struct {
@@ -120,7 +122,10 @@ func needingRefresh(changes []fileChange) (paths []string) {
 
 // runJob may be repeated: the mod accepts a file that is as the job wants it.
 func (c *Client) runJob(ctx context.Context, agentID string, j job) (err error) {
-	const operation = "commit to the agent's memory"
+	operation := "commit to the agent's memory"
+	if j.Store != nil {
+		operation = "write " + j.Store.Path
+	}
 	if j.Memory, err = c.memoryFolder(ctx, agentID); err != nil {
 		return err
 	}

@@ -56,6 +56,8 @@ type (
 		Inspect *folderInGit `json:"inspect,omitempty"`
 		// Template is an E2B template to try.
 		Template *string `json:"template,omitempty"`
+		// Tool asks for the standing of a tagged tool.
+		Tool *toolProof `json:"tool,omitempty"`
 	}
 	folderInGit struct {
 		Memory string `json:"memory"`
@@ -63,6 +65,7 @@ type (
 	}
 	modAnswer struct {
 		modStatus
+		toolStanding
 		// Failure is "busy", "changed", "refused" or "failed".
 		Failure, Reason         string
 		Executable, Uncommitted []string

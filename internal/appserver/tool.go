@@ -23,14 +23,23 @@ var (
 	forwarderSource string
 	//go:embed servermod/e2b.mjs
 	e2bSource string
-	// forwarder has the module in place of its import, since a mod is one file.
-	forwarder = strings.Replace(forwarderSource, `import { describe, runInSandbox } from "../servermod/e2b.mjs";`+"\n", e2bSource, 1)
+	//go:embed servermod/forward.mjs
+	forwardSource string
+	// forwarder has each module in place of its import, since a mod is one file.
+	forwarder = inlined(forwarderSource, inlined(forwardSource, e2bSource))
 	//go:embed forwarder/runner.py
 	runner string
 
 	toolName = regexp.MustCompile(`^[\w-]{1,64}$`)
 	toolPath = regexp.MustCompile(`^mods/([\w-]{1,64})\.e2b\.js$`)
 )
+
+var importLine = regexp.MustCompile(`(?m)^import .*\n`)
+
+// inlined puts a module in place of the one import that a source has.
+func inlined(source, module string) string {
+	return importLine.ReplaceAllLiteralString(source, module)
+}
 
 const definitionStart = "\nconst tool = "
 
@@ -60,8 +69,10 @@ type Code struct {
 // definition is what the forwarder reads.
 type definition struct {
 	Tool
-	Runner string `json:"runner"`
-	// Proof is the ID of a command that only this very text offers.
+	// MatchTags is set for a tool that agents have by their tags.
+	MatchTags []string `json:"matchTags,omitempty"`
+	Runner    string   `json:"runner"`
+	// Proof tells this very text from any other. An agent's own mod offers a command with that ID.
 	Proof string `json:"proof"`
 }
 
@@ -95,16 +106,21 @@ func CheckToolName(name string) error {
 	return nil
 }
 
-func (t Tool) mod() (text, proof string) {
+func (t Tool) definition(matchTags []string) definition {
 	t.PipRequirements, t.Secrets = append([]string{}, t.PipRequirements...), append([]string{}, t.Secrets...)
 	if t.Env == nil {
 		t.Env = map[string]string{}
 	}
 	slices.Sort(t.PipRequirements)
 	slices.Sort(t.Secrets)
-	d := definition{Tool: t, Runner: runner}
+	d := definition{Tool: t, MatchTags: slices.Sorted(slices.Values(matchTags)), Runner: runner}
 	digest := sha256.Sum256(append(encode(d), forwarder...))
 	d.Proof = "terraform-" + hex.EncodeToString(digest[:8])
+	return d
+}
+
+func (t Tool) mod() (text, proof string) {
+	d := t.definition(nil)
 	data, _ := json.MarshalIndent(d, "", "  ")
 	return forwarder + definitionStart + string(data) + ";\n", d.Proof
 }
@@ -159,23 +175,27 @@ func (c *Client) CreateTool(ctx context.Context, agentID string, tool Tool) erro
 
 // UpdateTool succeeds once the server has loaded the tool. It always writes the present forwarder.
 func (c *Client) UpdateTool(ctx context.Context, agentID string, change api.Change[Tool]) error {
-	from, to := change.From, change.To
-	return c.putTool(ctx, agentID, to.Name, func(file File) (Tool, error) {
-		live := parseMod(to.Name, *cmp.Or(file.newest(), new("")))
-		if live == nil {
-			return to, nil
-		}
-		return Tool{
-			Code:             api.Merge(from.Code, to.Code, live.Code),
-			Description:      api.Merge(from.Description, to.Description, live.Description),
-			PipRequirements:  api.MergeSet(from.PipRequirements, to.PipRequirements, live.PipRequirements),
-			Env:              api.MergeMap(from.Env, to.Env, live.Env),
-			Secrets:          api.MergeSet(from.Secrets, to.Secrets, live.Secrets),
-			RequiresApproval: api.Merge(from.RequiresApproval, to.RequiresApproval, live.RequiresApproval),
-			Template:         api.Merge(from.Template, to.Template, live.Template),
-			TimeoutSeconds:   api.Merge(from.TimeoutSeconds, to.TimeoutSeconds, live.TimeoutSeconds),
-		}, nil
+	return c.putTool(ctx, agentID, change.To.Name, func(file File) (Tool, error) {
+		return mergeTool(change, parseMod(change.To.Name, *cmp.Or(file.newest(), new("")))), nil
 	})
+}
+
+// mergeTool lays a change over the live tool, which is nil if it cannot be read.
+func mergeTool(change api.Change[Tool], live *Tool) Tool {
+	from, to := change.From, change.To
+	if live == nil {
+		return to
+	}
+	return Tool{
+		Code:             api.Merge(from.Code, to.Code, live.Code),
+		Description:      api.Merge(from.Description, to.Description, live.Description),
+		PipRequirements:  api.MergeSet(from.PipRequirements, to.PipRequirements, live.PipRequirements),
+		Env:              api.MergeMap(from.Env, to.Env, live.Env),
+		Secrets:          api.MergeSet(from.Secrets, to.Secrets, live.Secrets),
+		RequiresApproval: api.Merge(from.RequiresApproval, to.RequiresApproval, live.RequiresApproval),
+		Template:         api.Merge(from.Template, to.Template, live.Template),
+		TimeoutSeconds:   api.Merge(from.TimeoutSeconds, to.TimeoutSeconds, live.TimeoutSeconds),
+	}
 }
 
 // DeleteTool succeeds once the server has unloaded the tool.

@@ -1,21 +1,7 @@
 // What forwarder.js uses and does not define.
 
-/** Follows the forwarder in each mod. See `definition` in tool.go. */
-declare const tool: {
-  name: string;
-  description: string;
-  parameters: string;
-  source: string;
-  takesAgentId: boolean;
-  pipRequirements: string[];
-  env: Record<string, string>;
-  secrets: string[];
-  requiresApproval: boolean;
-  template: string;
-  timeoutSeconds: number;
-  runner: string;
-  proof: string;
-};
+/** Follows the forwarder in each mod. */
+declare const tool: import("../servermod/forward.mjs").Definition;
 
 interface Letta {
   /** Fires when the mod is unloaded. */
@@ -26,25 +12,13 @@ interface Letta {
       description: string;
       parameters: object;
       approvalPolicy: "auto" | "alwaysAsk";
-      run(call: Call): Promise<Outcome>;
+      run(call: import("../servermod/forward.mjs").Call): Promise<import("../servermod/forward.mjs").Outcome>;
     }): void;
   };
   events: { on(name: "tool_end", handler: () => void): void };
   commands: {
     register(command: { id: string; description: string; run(): { type: "output"; output: string } }): void;
   };
-}
-
-interface Call {
-  args: Record<string, unknown>;
-  agent: { id: string };
-  signal: AbortSignal;
-  secret(name: string): Promise<string | null>;
-}
-
-interface Outcome {
-  status: "success" | "error";
-  content: string;
 }
 
 declare const process: { env: Record<string, string | undefined> };

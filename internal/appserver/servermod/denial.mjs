@@ -5,6 +5,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { settingsFolder } from "./folders.mjs";
 import { read } from "./repository.mjs";
+import { taggedToolNames } from "./tagged_tools.mjs";
 
 /** The names of the provider's tools, of every agent that has had a turn. */
 const ownTools = new Set();
@@ -39,7 +40,7 @@ export function hideDeniedTools(letta) {
   filter.getEnabledTools = () => {
     const listed = allowedTools();
     const external = [...(internal("externalTools")?.values() ?? [])].map((tool) => tool.name);
-    return listed ? [...listed, ...ownTools, ...external] : Object.getPrototypeOf(filter).getEnabledTools.call(filter);
+    return listed ? [...listed, ...ownTools, ...taggedToolNames(), ...external] : Object.getPrototypeOf(filter).getEnabledTools.call(filter);
   };
 }
 

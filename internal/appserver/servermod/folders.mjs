@@ -3,7 +3,7 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const ownFolder = dirname(dirname(fileURLToPath(import.meta.url)));
+export const ownFolder = dirname(dirname(fileURLToPath(import.meta.url)));
 
 export const settingsFolder = dirname(ownFolder);
 export const jobsFolder = join(ownFolder, "jobs");

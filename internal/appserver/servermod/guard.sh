@@ -13,6 +13,8 @@ case $name in
 *)
 	case " $allowed " in *" $name "*) exit 0 ;; esac
 	[ -f "$memory/mods/$name.e2b.js" ] && exit 0
+	# The provider's mod checks the agent's tags.
+	for tagged in "${0%/*}/tools/$name".*.json; do [ -f "$tagged" ] && exit 0; done
 	;;
 esac
 echo "The tool $name is denied on this server." >&2

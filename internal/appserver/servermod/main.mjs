@@ -1,5 +1,6 @@
 // Written by terraform-provider-letta. This is the provider's one mod for the whole server. It commits
-// the provider's changes to agents' memory, lets a locked-down agent learn, and keeps schedules running.
+// the provider's changes to agents' memory, gives tools by tag, lets a locked-down agent learn, and keeps
+// schedules running.
 //
 // The server imports this module once, and calls activate at each reload.
 
@@ -13,6 +14,8 @@ import { runJob } from "./job.mjs";
 import { registerMemoryTool } from "./memory_tool.mjs";
 import { inspect } from "./repository.mjs";
 import { connectionProblem, stayConnected } from "./stay_connected.mjs";
+import { store } from "./store.mjs";
+import { activateTaggedTools, loadTaggedTools, standingOf } from "./tagged_tools.mjs";
 
 let started = false;
 
@@ -28,6 +31,7 @@ export async function activate(letta, commandID) {
     stayConnected();
   }
   registerMemoryTool(letta);
+  activateTaggedTools(letta);
   hideDeniedTools(letta);
   letta.commands.register({
     id: commandID,
@@ -43,15 +47,21 @@ export async function activate(letta, commandID) {
  */
 async function answer(args) {
   try {
-    /** @type {{ id: string, job?: boolean, inspect?: { memory: string, folder: string }, template?: string }} */
+    /** @type {{ id: string, job?: boolean, inspect?: { memory: string, folder: string }, template?: string, tool?: { name: string, proof: string } }} */
     const request = JSON.parse(args);
     if (request.inspect) return await inspect(request.inspect.memory, request.inspect.folder);
     if (request.template !== undefined) return await checkTemplate(request.template);
+    if (request.tool) return standingOf(request.tool);
     if (!request.job) return { settingsFolder, connectionProblem: connectionProblem() };
     const file = join(jobsFolder, `${request.id.replace(/\W/g, "")}.json`);
     const job = JSON.parse(readFileSync(file, "utf8"));
     rmSync(file);
-    await runJob(job);
+    if (job.store) {
+      store(job.store);
+      loadTaggedTools();
+    } else {
+      await runJob(job);
+    }
     return {};
   } catch (error) {
     return { failure: error instanceof Refusal ? error.kind : "failed", reason: error instanceof Error ? error.message : String(error) };

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { commit } from "./commit.mjs";
 import { allowedTools, internal } from "./denial.mjs";
 import { digest, git, read, readLedger } from "./repository.mjs";
+import { stored } from "./store.mjs";
+import { matches, tagsOf } from "./tags.mjs";
 
 const LABEL = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_-]{0,63}$/u;
 const FRONTMATTER = /^---\n.*?\n---(\n|$)/s;
@@ -30,7 +32,7 @@ export function registerMemoryTool(letta) {
     approvalPolicy: "auto",
     isEnabled: () => allowedTools() !== null && !serverWritesMemory(),
     // The call's signal is ignored: any reload fires it, and the commit should finish.
-    run: ({ args, memfs }) => remember(memfs.memoryDir, args),
+    run: ({ agent, args, memfs }) => remember(agent.id, memfs.memoryDir, args),
   });
   letta.events.on("tool_start", guardServersOwnTools);
 }
@@ -41,11 +43,25 @@ function serverWritesMemory() {
 }
 
 /**
+ * A fleet names its labels once for all members, so that they hold from an agent's sign-up on.
+ * @param {string} agentID
+ * @param {Ledger} ledger
+ * @returns {string[]}
+ */
+function readOnlyPaths(agentID, ledger) {
+  /** @type {FleetNote[]} */
+  const fleets = stored("fleets");
+  const labels = fleets.filter((fleet) => matches(fleet, tagsOf(agentID))).flatMap((fleet) => fleet.readOnly ?? []);
+  return [...ledger.readOnly, ...labels.flatMap((label) => [`${label}.md`, `system/${label}.md`])];
+}
+
+/**
+ * @param {string} agentID
  * @param {string | null} memory
  * @param {Record<string, unknown>} args
  * @returns {Promise<string>}
  */
-async function remember(memory, { label, text, replace }) {
+async function remember(agentID, memory, { label, text, replace }) {
   if (!memory) throw new Error("This agent has no memory.");
   if (typeof label !== "string" || !LABEL.test(label) || label.toLowerCase() === "memory" || typeof text !== "string") {
     throw new Error('Give a text, and a label of up to 64 letters, digits, hyphens and underscores. The label "memory" is reserved.');
@@ -53,10 +69,10 @@ async function remember(memory, { label, text, replace }) {
   const newLayout = (await git(memory, ["ls-tree", "HEAD", "MEMORY.md"])) !== "";
   const path = newLayout ? `${label}.md` : `system/${label}.md`;
   await commit(memory, `Remember in ${label}`, async (ledger) => {
-    if (ledger.readOnly.some((other) => other.toLowerCase() === path.toLowerCase())) throw new Error(readOnlyReason(label));
+    if (readOnlyPaths(agentID, ledger).some((other) => other.toLowerCase() === path.toLowerCase())) throw new Error(readOnlyReason(label));
     const old = read(join(memory, path));
-    const stored = old?.toString() ?? `---\n${newLayout ? `name: ${label}\n` : ""}description: ${label}\n---\n`;
-    const kept = replace === true ? (FRONTMATTER.exec(stored)?.[0] ?? "") : stored;
+    const current = old?.toString() ?? `---\n${newLayout ? `name: ${label}\n` : ""}description: ${label}\n---\n`;
+    const kept = replace === true ? (FRONTMATTER.exec(current)?.[0] ?? "") : current;
     // The server reads $$, $& and the like as patterns when it builds the prompt, unless the dollar sign is doubled.
     const content = Buffer.from(`${kept.trimEnd()}\n${text.replace(/\$(?=[$&'`])/g, () => "$$").trimEnd()}\n`);
     if (content.length > MAX_BYTES) throw new Error(`${label} is full. Replace its text with a shorter one, or use another label.`);
@@ -71,11 +87,11 @@ async function remember(memory, { label, text, replace }) {
  * @param {Context} context
  * @returns {{ result: { status: "error", output: string } } | undefined}
  */
-function guardServersOwnTools({ toolName, args }, { memfs }) {
+function guardServersOwnTools({ toolName, args }, { agent, memfs }) {
   if (!memfs.memoryDir || !["memory", "memory_apply_patch"].includes(toolName)) return;
   const patched = [...String(args.input ?? "").matchAll(/^\*\*\* [\w ]+: *(.+?)\s*$/gm)].map((match) => match[1]);
   const targets = [args.file_path, args.old_path, args.new_path, ...patched].map((path) => `/${path}`.replace(/(\.md)?$/, ".md"));
-  const owned = readLedger(memfs.memoryDir).readOnly.find((path) => targets.some((target) => target.endsWith(`/${path}`)));
+  const owned = readOnlyPaths(agent.id, readLedger(memfs.memoryDir)).find((path) => targets.some((target) => target.endsWith(`/${path}`)));
   return owned ? { result: { status: "error", output: readOnlyReason(owned) } } : undefined;
 }
 

@@ -1,9 +1,9 @@
 // The parts of Node.js that the mod uses.
 
 declare class Buffer {
-  static from(text: string, encoding?: "base64"): Buffer;
+  static from(text: string, encoding?: "base64" | "base64url"): Buffer;
   length: number;
-  toString(encoding?: "base64url"): string;
+  toString(encoding?: "base64" | "base64url"): string;
 }
 declare class URL {
   constructor(address: string);
@@ -48,7 +48,7 @@ declare module "node:fs" {
   export function renameSync(from: string, to: string): void;
   export function rmdirSync(path: string): void;
   export function rmSync(path: string, options?: { recursive?: true; force: true }): void;
-  export function statSync(path: string): { mode: number };
+  export function statSync(path: string): { mode: number; mtimeMs: number };
   export function statSync(path: string, options: { throwIfNoEntry: false }): { isDirectory(): boolean } | undefined;
   export function writeFileSync(path: string, content: Buffer | string, options?: { mode: number }): void;
 }

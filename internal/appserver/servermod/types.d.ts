@@ -22,6 +22,19 @@ interface Change {
   expect?: string;
 }
 
+/** See `storedFile` in store.go. */
+interface StoredFile {
+  path: string;
+  content?: object;
+}
+
+/** See `FleetNote` in fleet_note.go. */
+interface FleetNote {
+  matchTags: string[];
+  excludeTags?: string[];
+  readOnly?: string[];
+}
+
 /** See `ledger` in ledger.go. */
 interface Ledger {
   readOnly: string[];
@@ -46,6 +59,7 @@ interface Journal {
 }
 
 interface Context {
+  agent: { id: string };
   memfs: { memoryDir: string | null };
 }
 
@@ -55,21 +69,24 @@ interface ToolStart {
 }
 
 interface Letta {
+  /** Fires when the mod is unloaded. */
+  signal: AbortSignal;
   tools: {
     register(tool: {
       name: string;
       description: string;
       parameters: object;
-      approvalPolicy: "auto";
+      approvalPolicy: "auto" | "alwaysAsk";
       isEnabled(context: Context): boolean;
-      run(call: Context & { args: Record<string, unknown> }): Promise<string>;
-    }): void;
+      run(call: Context & import("./forward.mjs").Call): Promise<string | import("./forward.mjs").Outcome>;
+    }): () => void;
   };
   commands: {
     register(command: { id: string; description: string; run(call: { args: string }): Promise<{ type: "output"; output: string }> }): void;
   };
   events: {
     on(name: "turn_start", handler: (event: unknown, context: Context) => void): void;
+    on(name: "tool_end", handler: () => void): () => void;
     on(name: "tool_start", handler: (event: ToolStart, context: Context) => unknown): void;
   };
 }

@@ -1,9 +1,14 @@
-// The parts of the web's APIs that e2b.mjs uses.
+// The parts of the web's APIs that the mod uses.
 
 declare class AbortSignal {
   static any(signals: AbortSignal[]): AbortSignal;
   static timeout(milliseconds: number): AbortSignal;
   aborted: boolean;
+  addEventListener(name: "abort", handler: () => void): void;
+}
+declare class AbortController {
+  signal: AbortSignal;
+  abort(): void;
 }
 declare class TextDecoder {
   decode(bytes: Uint8Array, options: { stream: true }): string;

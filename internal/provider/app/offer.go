@@ -26,6 +26,7 @@ func Resources() []func() resource.Resource {
 func DataSources() []func() datasource.DataSource {
 	return []func() datasource.DataSource{
 		newAgentDataSource,
+		newAgentsDataSource,
 		newServerDataSource,
 	}
 }

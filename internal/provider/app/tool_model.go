@@ -28,6 +28,7 @@ type toolModel struct {
 	kit.PythonSource
 	ID               types.String `tfsdk:"id"`
 	AgentID          types.String `tfsdk:"agent_id"`
+	MatchTags        types.Set    `tfsdk:"match_tags"`
 	Name             types.String `tfsdk:"name"`
 	Description      types.String `tfsdk:"description"`
 	PipRequirements  types.List   `tfsdk:"pip_requirements"`
@@ -43,14 +44,15 @@ type toolModel struct {
 func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	notEmpty := []validator.String{stringvalidator.LengthAtLeast(1)}
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "A Python tool of an agent on an App Server. It takes the [same source](../guides/writing-tools.md) as `letta_tool`. " +
+		MarkdownDescription: "A Python tool of an agent on an App Server, or of every agent with some tags. It takes the [same source](../guides/writing-tools.md) as `letta_tool`. " +
 			"Each call runs in a new E2B sandbox from the provider's `e2b_template_id`, and never on the server's host. " +
 			"The server needs `E2B_API_KEY` in its own environment. Unless `require_e2b = false`, a run that changes a tool first has the server try the template. " +
-			"The tool is stored as the mod `mods/NAME.e2b.js` in the agent's memory, " +
-			"and apply succeeds once the server has loaded it. A name that is in use is refused: import it.",
+			"One agent's tool is stored as the mod `mods/NAME.e2b.js` in its memory. A tool with `match_tags` is one file for any number of agents. " +
+			"Apply succeeds once the server has loaded it. A name that is in use is refused: import it.",
 		Attributes: kit.WithPythonAttributes(map[string]schema.Attribute{
-			"id":       kit.IDAttribute("The agent's ID and the name, as `AGENT_ID/NAME`."),
-			"agent_id": agentIDAttribute(),
+			"id":         kit.IDAttribute("The agent's ID and the name, as `AGENT_ID/NAME`. With `match_tags`, it is `tags:TAG,TAG/NAME`."),
+			"agent_id":   toolAgentAttribute(),
+			"match_tags": toolTagsAttribute(),
 			"source_code": schema.StringAttribute{
 				MarkdownDescription: "The Python source. Its signature and docstring give the schema. The function may take `agent_id`, but not `agent_state`.",
 				Required:            true,
@@ -70,7 +72,7 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 			"pip_requirements": kit.ListAttribute("Packages to install in the sandbox before each call, as in `httpx==0.28.1`.", kit.ValidRequirements(pytool.QuotePip)),
 			"env": schema.MapAttribute{
 				MarkdownDescription: "Environment variables for the tool and for the install of its requirements. They are stored in clear, " +
-					"in the state and in the agent's memory, so use `secrets` for credentials. Defaults to none.",
+					"in the state and on the server, so use `secrets` for credentials. Defaults to none.",
 				ElementType: types.StringType,
 				Optional:    true,
 				Validators:  []validator.Map{mapvalidator.KeysAre(kit.ValidVariableName())},
@@ -85,7 +87,7 @@ func (r *toolResource) Schema(_ context.Context, _ resource.SchemaRequest, resp 
 					"If that is unset, this is null, and the server's `E2B_SANDBOX_TEMPLATE_ID` or else `code-interpreter-v1` is used.",
 				Computed: true,
 			},
-			"mod_outdated": kit.FaultAttribute("True when the mod has been edited, is not loaded, or is from another version of the provider. " +
+			"mod_outdated": kit.FaultAttribute("True when the mod has been edited, is not loaded, or is from another version of the provider, or when an agent with `match_tags` lacks the tool. " +
 				"The next apply writes and loads it."),
 		}),
 	}
@@ -116,7 +118,7 @@ func (m toolModel) toAPI() appserver.Tool {
 
 // fromAPI keeps what it cannot read from an edited mod.
 func (m toolModel) fromAPI(stored appserver.StoredTool) toolModel {
-	m.ID, m.ModOutdated = childID(m.AgentID, m.Name), types.BoolValue(true)
+	m.ID, m.ModOutdated = childID(m.owner(), m.Name), types.BoolValue(true)
 	if stored.Tool == nil {
 		return m
 	}

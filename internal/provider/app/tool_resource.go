@@ -55,11 +55,16 @@ func (m toolModel) isReadable() bool {
 
 func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	diags := &resp.Diagnostics
-	r.toolName(kit.Attribute[types.String](ctx, req.State, "agent_id", diags), kit.Attribute[types.String](ctx, req.State, "name", diags)).InState()
+	var state toolModel
+	if !req.State.Raw.IsNull() {
+		diags.Append(req.State.Get(ctx, &state)...)
+		r.toolName(state).InState()
+	}
 	if req.Plan.Raw.IsNull() {
+		diags.Append(r.taggedLossWarning(ctx, state))
 		return
 	}
-	config, plan, state := kit.ModelsOf[toolModel](ctx, req, diags)
+	config, plan, _ := kit.ModelsOf[toolModel](ctx, req, diags)
 	if diags.HasError() {
 		return
 	}
@@ -76,21 +81,21 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 			return
 		}
 		plan.Name, plan.Imports = types.StringValue(tool.Name), kit.StringSet(tool.ImportNames())
-		diags.Append(r.claim(plan.AgentID, toolPart(tool.Name), r.Name))
+		diags.Append(r.claim(plan.owner(), toolPart(tool.Name), r.Name), r.claimDeclaration(plan))
 		if !plan.SourceCode.Equal(state.SourceCode) || !plan.Modules.Equal(state.Modules) {
 			diags.Append(kit.PythonWarnings(slices.Concat(tool.Warnings, tool.KernelWarnings))...)
 		}
 	}
-	plan.ID = childID(plan.AgentID, plan.Name)
+	plan.ID = childID(plan.owner(), plan.Name)
 	diags.Append(resp.Plan.Set(ctx, plan)...)
 	if !req.State.Raw.IsNull() && !plan.Name.Equal(state.Name) {
 		resp.RequiresReplace.Append(path.Root("name"))
 	}
 	// A replacement claims its new name in its second plan, which has no state.
 	if kit.IsSet(plan.ID) && (req.State.Raw.IsNull() || plan.ID.Equal(state.ID)) {
-		name := r.toolName(plan.AgentID, plan.Name)
+		name := r.toolName(plan)
 		if name.Claim(ctx, req, resp, plan.PythonSource) && req.State.Raw.IsNull() && resp.Plan.Raw.IsFullyKnown() {
-			diags.Append(name.Taken(report, r.app.CheckToolIsFree(ctx, plan.AgentID.ValueString(), plan.toAPI())))
+			diags.Append(name.Taken(report, r.storeOf(plan).checkFree(ctx, plan.toAPI())))
 		}
 	}
 	// A destroy also plans the repair of a mod, and the move to the provider's template, and must still work.
@@ -99,8 +104,8 @@ func (r *toolResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRe
 	}
 }
 
-func (r *toolResource) toolName(agentID, name types.String) kit.ToolName {
-	return kit.ToolName{Notes: &r.owners, Scope: agentID.ValueString(), Name: name.ValueString()}
+func (r *toolResource) toolName(m toolModel) kit.ToolName {
+	return kit.ToolName{Notes: &r.owners, Scope: m.owner().ValueString(), Name: m.Name.ValueString()}
 }
 
 func (r *toolResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
@@ -111,7 +116,8 @@ func (r *toolResource) Create(ctx context.Context, req resource.CreateRequest, r
 	if resp.Diagnostics.Append(r.checkTemplate(ctx)); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.app.CreateTool(ctx, plan.AgentID.ValueString(), plan.toAPI())
+	defer plan.identify(ctx, resp.Identity, &resp.Diagnostics)
+	err := r.storeOf(plan).create(ctx, plan.toAPI())
 	if !report.CreateFailed(ctx, resp, plan, "create tool", plan.Name.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
@@ -122,25 +128,19 @@ func (r *toolResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	r.toolName(state.AgentID, state.Name).Refreshed(ctx, resp)
-	agentID, name := state.AgentID.ValueString(), state.Name.ValueString()
+	defer state.identify(ctx, resp.Identity, &resp.Diagnostics)
+	r.toolName(state).Refreshed(ctx, resp)
+	name := state.Name.ValueString()
 	if err := appserver.CheckToolName(name); err != nil && state.ID.IsNull() {
 		resp.Diagnostics.AddError("Invalid import ID", kit.Sentence(err.Error()))
 		return
 	}
-	stored, err := r.app.Tool(ctx, agentID, name)
-	if hasVanished(err) && !state.ID.IsNull() {
-		// An apply that was killed may have deleted the mod, and left it loaded.
-		unfinished, historyErr := r.app.MayAwaitRefresh(ctx, agentID, appserver.ToolPath(name))
-		if unfinished || historyErr != nil {
-			err = historyErr
-		}
-	}
+	stored, err := r.storeOf(state).read(ctx, state.ID.IsNull())
 	if report.ReadFailed(ctx, resp, "tool", name, err) {
 		return
 	}
 	if state = state.fromAPI(stored); state.SourceCode.IsNull() {
-		resp.Diagnostics.Append(unreadableMod(name))
+		resp.Diagnostics.Append(unreadableMod(state))
 		return
 	}
 	resp.Diagnostics.Append(kit.Save(ctx, state, &resp.State, resp.Identity)...)
@@ -151,10 +151,14 @@ func hasVanished(err error) bool {
 	return errors.Is(err, api.ErrNotFound) && !errors.Is(err, appserver.ErrAgentGone)
 }
 
-func unreadableMod(name string) diag.Diagnostic {
-	return diag.NewErrorDiagnostic(fmt.Sprintf("Cannot import tool %q", name), fmt.Sprintf(
-		"%s has been edited, so its source cannot be read back. "+
-			"Delete that file from the agent's memory, and apply the tool from its source.", appserver.ToolPath(name)))
+func unreadableMod(m toolModel) diag.Diagnostic {
+	name := m.Name.ValueString()
+	file := appserver.ToolPath(name) + " in the agent's memory"
+	if !m.MatchTags.IsNull() {
+		file = "Its file in terraform/tools, in the server's settings folder,"
+	}
+	return diag.NewErrorDiagnostic(fmt.Sprintf("Cannot import tool %q", name),
+		file+" has been edited, so its source cannot be read back. Delete that file, and apply the tool from its source.")
 }
 
 func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
@@ -171,7 +175,8 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 		// The mod's code is then not what its source gives.
 		change.From.Code = appserver.Code{}
 	}
-	err := r.app.UpdateTool(ctx, plan.AgentID.ValueString(), change)
+	defer plan.identify(ctx, resp.Identity, &resp.Diagnostics)
+	err := r.storeOf(plan).update(ctx, change)
 	if resp.Diagnostics.Append(report.APIError("update tool", plan.Name.ValueString(), err)); err == nil {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
 	}
@@ -180,7 +185,7 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 func (r *toolResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state toolModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
-		err := r.app.DeleteTool(ctx, state.AgentID.ValueString(), state.Name.ValueString())
+		err := r.storeOf(state).remove(ctx)
 		resp.Diagnostics.Append(report.APIError("delete tool", state.Name.ValueString(), err))
 	}
 }

@@ -1,0 +1,86 @@
+package app
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-letta/internal/provider/kit"
+)
+
+type agentsDataSource struct{ baseDataSource }
+
+type agentsData struct {
+	Name   types.String   `tfsdk:"name"`
+	Tags   types.Set      `tfsdk:"tags"`
+	IDs    types.Set      `tfsdk:"ids"`
+	Agents []agentSummary `tfsdk:"agents"`
+}
+
+// agentSummary is small enough to keep in the state for thousands of agents.
+type agentSummary struct {
+	ID          string    `tfsdk:"id"`
+	Name        string    `tfsdk:"name"`
+	Description string    `tfsdk:"description"`
+	Model       string    `tfsdk:"model"`
+	Tags        types.Set `tfsdk:"tags"`
+}
+
+func newAgentsDataSource() datasource.DataSource {
+	return &agentsDataSource{baseDataSource{name: "app_agents"}}
+}
+
+func (d *agentsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = schema.Schema{
+		MarkdownDescription: "All the agents on an App Server that match, however many. Subagents and hidden agents are left out. No match is not an error.",
+		Attributes: map[string]schema.Attribute{
+			"name": schema.StringAttribute{
+				MarkdownDescription: "Only agents with exactly this name. When unset, any name matches.",
+				Optional:            true,
+				Validators:          []validator.String{stringvalidator.LengthAtLeast(1)},
+			},
+			"tags": schema.SetAttribute{
+				MarkdownDescription: "Only agents that have all these tags. When unset or empty, any tags match.",
+				ElementType:         types.StringType,
+				Optional:            true,
+				Validators:          []validator.Set{setvalidator.NoNullValues()},
+			},
+			"ids": kit.ComputedSet("The IDs of the agents that match, ready for `for_each`."),
+			"agents": schema.ListNestedAttribute{
+				MarkdownDescription: "The agents that match, sorted by name and then by ID.",
+				Computed:            true,
+				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+					"id":          kit.ComputedText("The agent's ID."),
+					"name":        kit.ComputedText("The agent's name."),
+					"description": kit.ComputedText("What the agent is for."),
+					"model":       kit.ComputedText("The model's handle."),
+					"tags":        kit.ComputedSet("Its tags, without the server's own."),
+				}},
+			},
+		},
+	}
+}
+
+func (d *agentsDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	var data agentsData
+	if resp.Diagnostics.Append(req.Config.Get(ctx, &data)...); resp.Diagnostics.HasError() {
+		return
+	}
+	agents, err := d.app.Agents(ctx, data.Name.ValueString(), kit.StringsOf(data.Tags))
+	if resp.Diagnostics.Append(report.APIError("list agents", "", err)); err != nil {
+		return
+	}
+	var ids []string
+	data.Agents = []agentSummary{}
+	for _, agent := range agents {
+		ids = append(ids, agent.ID)
+		data.Agents = append(data.Agents, agentSummary{agent.ID, agent.Name, agent.Description, agent.Model, kit.StringSet(agent.Tags)})
+	}
+	data.IDs = kit.StringSet(ids)
+	resp.Diagnostics.Append(resp.State.Set(ctx, data)...)
+}
