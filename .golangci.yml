@@ -53,7 +53,9 @@ linters:
           deny: *project
           allow:
             - terraform-provider-letta/internal/api
+            - terraform-provider-letta/internal/provider/kit
             - terraform-provider-letta/internal/pytool
+            - terraform-provider-letta/internal/rollout
         v1:
           files: ["**/internal/provider/v1/**", "!$test"]
           list-mode: lax

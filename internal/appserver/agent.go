@@ -128,16 +128,20 @@ func (r agentRecord) agent() *Agent {
 
 // Agents lists those that have the name, if one is given, and all the tags. Subagents are left out.
 func (c *Client) Agents(ctx context.Context, name string, tags []string) ([]*Agent, error) {
+	records, err := c.agentRecords(ctx, name, tags)
+	var agents []*Agent
+	for _, record := range records {
+		agents = append(agents, record.agent())
+	}
+	return agents, err
+}
+
+func (c *Client) agentRecords(ctx context.Context, name string, tags []string) ([]agentRecord, error) {
 	// One page holds them all: the order follows each last turn, so paging could miss one.
 	reply, err := listAgents.call(ctx, c, agentSearch{agentQuery{tags, math.MaxInt32}})
-	var agents []*Agent
-	for _, record := range reply.Agents {
-		if (name == "" || record.Name == name) && !slices.Contains(record.Tags, scratchTag) {
-			agents = append(agents, record.agent())
-		}
-	}
-	slices.SortFunc(agents, func(a, b *Agent) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
-	return agents, err
+	records := slices.DeleteFunc(reply.Agents, func(r agentRecord) bool { return (name != "" && r.Name != name) || slices.Contains(r.Tags, scratchTag) })
+	slices.SortFunc(records, func(a, b agentRecord) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	return records, err
 }
 
 // CreateAgent makes exactly one agent, or none.

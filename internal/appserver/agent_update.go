@@ -40,16 +40,7 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, change api.Change[A
 		if err != nil {
 			return err
 		}
-		body, err := c.agentPatch(ctx, live, change.From, change.To)
-		if agent = live.agent(); err != nil || reflect.ValueOf(body).IsZero() {
-			return err
-		}
-		reply, err := updateAgent.call(ctx, c, agentWrite{id, body})
-		// A change of model resets the limits that are sent with it.
-		if err == nil && body.Model != "" {
-			reply, err = updateAgent.call(ctx, c, agentWrite{id, agentBody{ModelSettings: body.ModelSettings}})
-		}
-		agent = reply.Agent.agent()
+		agent, err = c.patchAgent(ctx, live, change.From, change.To)
 		return err
 	})
 	if err != nil {
@@ -59,6 +50,20 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, change api.Change[A
 		return agent, err
 	}
 	return agent, c.ChangeBlocks(ctx, id, change.To.Memory)
+}
+
+// patchAgent needs the agent's lock.
+func (c *Client) patchAgent(ctx context.Context, live agentRecord, from, to AgentSpec) (*Agent, error) {
+	body, err := c.agentPatch(ctx, live, from, to)
+	if err != nil || reflect.ValueOf(body).IsZero() {
+		return live.agent(), err
+	}
+	reply, err := updateAgent.call(ctx, c, agentWrite{live.ID, body})
+	// A change of model resets the limits that are sent with it.
+	if err == nil && body.Model != "" {
+		reply, err = updateAgent.call(ctx, c, agentWrite{live.ID, agentBody{ModelSettings: body.ModelSettings}})
+	}
+	return reply.Agent.agent(), err
 }
 
 func (c *Client) agentPatch(ctx context.Context, live agentRecord, from, to AgentSpec) (agentBody, error) {

@@ -31,6 +31,8 @@ type Client struct {
 	// unusable is the answer to every call of a client that has no server.
 	unusable error
 	retrier  *api.Retrier
+	// Fingerprint is api.Fingerprints, with the token for its key.
+	Fingerprint func(objectID, text string) string
 
 	// connecting guards current and info.
 	connecting *semaphore.Weighted
@@ -56,7 +58,10 @@ func New(config Config) *Client {
 	transport.TLSClientConfig = config.TLS()
 	// A WebSocket's handshake needs HTTP/1.1.
 	transport.ForceAttemptHTTP2 = false
-	return &Client{config: config, retrier: config.Retrier(), connecting: semaphore.NewWeighted(1), http: api.WithoutRedirects(transport)}
+	return &Client{
+		config: config, retrier: config.Retrier(), connecting: semaphore.NewWeighted(1), http: api.WithoutRedirects(transport),
+		Fingerprint: api.Fingerprints(config.Token),
+	}
 }
 
 // Unusable returns a client whose calls fail with the reason.

@@ -30,6 +30,10 @@ func (c *Client) Layout(ctx context.Context, agentID string) (Layout, error) {
 	if err := c.checkAgentExists(ctx, agentID); err != nil {
 		return 0, err
 	}
+	return c.committedLayout(ctx, agentID)
+}
+
+func (c *Client) committedLayout(ctx context.Context, agentID string) (Layout, error) {
 	info, err := c.Info(ctx)
 	if err != nil || info.Version == OldestVersion {
 		return OldLayout, err

@@ -53,7 +53,7 @@ func (s Skill) Summary() SkillSummary {
 	return SkillSummary{digests, s.Executable}
 }
 
-func skillFolder(name string) string { return "skills/" + name + "/" }
+func skillFolder(name string) string { return skillsFolder + name + "/" }
 
 // SkillOf names the skill in whose folder a memory file is, or is "".
 func SkillOf(path string) string {

@@ -160,7 +160,6 @@ func (c *Client) CreateTaggedTool(ctx context.Context, matchTags []string, tool 
 		if err := c.store(ctx, name.file(), encode(tool.definition(matchTags))); err != nil {
 			return unconfirmedIfSent(name.ID(), err)
 		}
-		c.createdTools.Store(name.file(), true)
 		if err := c.confirmHeld(ctx, tool.definition(matchTags)); err != nil {
 			return &api.UnconfirmedError{ID: name.ID(), Err: err}
 		}
@@ -184,14 +183,9 @@ func (c *Client) UpdateTaggedTool(ctx context.Context, matchTags []string, chang
 	})
 }
 
-// DeleteTaggedTool leaves a tool that this run has created: that is the successor of a renamed or replaced resource.
+// DeleteTaggedTool succeeds for a tool that is gone.
 func (c *Client) DeleteTaggedTool(ctx context.Context, name TaggedName) error {
-	return c.locks.Hold(ctx, toolsFolder, func() error {
-		if _, succeeded := c.createdTools.Load(name.file()); succeeded {
-			return nil
-		}
-		return c.store(ctx, name.file(), nil)
-	})
+	return c.store(ctx, name.file(), nil)
 }
 
 var errNotHeld = errors.New("agents with the tool's tags are not offered it")

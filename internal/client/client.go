@@ -70,8 +70,8 @@ type Client struct {
 
 	variables memo[[]SandboxVariable]
 
-	openFiles      sync.Map // agent ID -> *openFiles
-	fingerprintKey func() []byte
+	openFiles   sync.Map // agent ID -> *openFiles
+	fingerprint func(objectID, text string) string
 }
 
 // New returns a client. It sends no request.
@@ -89,7 +89,7 @@ func New(config Config) *Client {
 	c.blocks = newSharedReads(c.fetchBlock, c.blockPages(nil))
 	c.folders = newSharedReads(c.fetchFolder, pagesOf(c, listFolders, nil))
 	c.archives = newSharedReads(c.fetchArchive, pagesOf(c, listArchives, nil))
-	c.fingerprintKey = sync.OnceValue(func() []byte { return fingerprintKeyOf(config.Password) })
+	c.fingerprint = api.Fingerprints(config.Password)
 	c.mcpServers = newSharedReads(c.fetchMCPServer, c.mcpServerPages())
 	return c
 }

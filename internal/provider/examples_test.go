@@ -47,7 +47,7 @@ func TestEverythingIsDocumented(t *testing.T) {
 	for example, schema := range documentedTypes(t) {
 		files := []string{filepath.Base(example)}
 		// A fleet is no object on the server.
-		if strings.HasPrefix(example, "resources/") && !strings.Contains(example, "letta_fleet/") {
+		if strings.HasPrefix(example, "resources/") && !strings.Contains(example, "_fleet/") {
 			files = append(files, "import.sh", "import-by-string-id.tf", "import-by-identity.tf")
 		}
 		for _, file := range files {

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 )
 
 // gaveSystemKey marks, in private state, a system prompt that an apply has written. Removing the argument then removes the prompt.
@@ -45,6 +46,7 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if creates {
 		r.newAgents.Add(1)
 	}
+	diags.Append(r.fleets.ClaimByAgent(fleets.AgentClaim{Type: "letta_app_agent", ID: plan.ID.ValueString(), Name: plan.Name.ValueString(), Tags: plan.Tags}))
 	for label := range plan.Memory.Elements() {
 		diags.Append(r.claim(plan.ID, labelPart(label), r.Name))
 	}
@@ -78,7 +80,7 @@ func keepUnknownEntries(config, planned types.Map) types.Map {
 	return types.MapValueMust(planned.ElementType(context.Background()), entries)
 }
 
-func (r *agentResource) checkModel(ctx context.Context, plan, state agentModel) diag.Diagnostic {
+func (r *baseResource) checkModel(ctx context.Context, plan, state agentModel) diag.Diagnostic {
 	unchanged := plan.Model.Equal(state.Model) && plan.ModelSettings.Equal(state.ModelSettings) &&
 		plan.ContextWindowLimit.Equal(state.ContextWindowLimit) && plan.System.Equal(state.System) && plan.Memory.Equal(state.Memory) &&
 		plan.CompactionSettings.Equal(state.CompactionSettings)

@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 )
 
 // Data is what this package's types share for one run.
@@ -33,6 +34,7 @@ type Data struct {
 	versionChecked atomic.Bool
 
 	successors kit.Successors
+	fleets     fleets.Run
 }
 
 // claimKey is a key of successors.

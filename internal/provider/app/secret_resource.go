@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -85,11 +86,15 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 	kit.PlanSecrets(ctx, req, resp, r.value(state))
 	if kit.HasMarker(ctx, resp.Private, "value_wo") && kit.IsSet(config.Value) && utf8.RuneCountInString(config.Value.ValueString()) < minSecretLength {
-		// Pointing at the attribute would print its line, which may hold a literal secret.
-		resp.Diagnostics.AddError("The secret is too short", fmt.Sprintf("The value of %s has fewer than %d characters. The server blanks every occurrence "+
-			"of a secret in the results of the agent's tools, so a short one would garble them. Put a value that is not a credential in the env of "+
-			"the letta_app_tool. If the value is empty, check that the variable is set.", config.Key, minSecretLength))
+		resp.Diagnostics.Append(shortSecret(config.Key.ValueString()))
 	}
+}
+
+// shortSecret points at no attribute. That would print its line, which may hold a literal secret.
+func shortSecret(key string) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("The secret is too short", fmt.Sprintf("The value of %q has fewer than %d characters. The server blanks every occurrence "+
+		"of a secret in the results of the agent's tools, so a short one would garble them. Put a value that is not a credential in the env of "+
+		"the letta_app_tool. If the value is empty, check that the variable is set.", key, minSecretLength))
 }
 
 func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -117,6 +117,7 @@ func (r *toolResource) Create(ctx context.Context, req resource.CreateRequest, r
 		return
 	}
 	defer plan.identify(ctx, resp.Identity, &resp.Diagnostics)
+	r.successors.Claim(claimKey{r.Name, plan.ID.ValueString()}, nil)
 	err := r.storeOf(plan).create(ctx, plan.toAPI())
 	if !report.CreateFailed(ctx, resp, plan, "create tool", plan.Name.ValueString(), err) {
 		resp.Diagnostics.Append(kit.Save(ctx, plan, &resp.State, resp.Identity)...)
@@ -185,7 +186,7 @@ func (r *toolResource) Update(ctx context.Context, req resource.UpdateRequest, r
 func (r *toolResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	var state toolModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); !resp.Diagnostics.HasError() {
-		err := r.storeOf(state).remove(ctx)
+		err := r.successors.RemoveUnclaimed(claimKey{r.Name, state.ID.ValueString()}, func() error { return r.storeOf(state).remove(ctx) })
 		resp.Diagnostics.Append(report.APIError("delete tool", state.Name.ValueString(), err))
 	}
 }

@@ -9,6 +9,10 @@ mock_resource "letta_app_agent" {
   defaults = { id = "agent-local-00000000-0000-4000-8000-000000000001" }
 }
 
+mock_resource "letta_app_fleet" {
+  defaults = { create_body = "{}" }
+}
+
 mock_resource "letta_archive" {
   defaults = { id = "archive-00000000-0000-4000-8000-000000000001" }
 }
