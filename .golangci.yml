@@ -94,6 +94,17 @@ linters:
             - terraform-provider-letta/internal/client
             - terraform-provider-letta/internal/provider
             - terraform-provider-letta/internal/pytool
+        migrate:
+          files: ["**/internal/migrate/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - terraform-provider-letta/internal/api
+            - terraform-provider-letta/internal/appserver
+            - terraform-provider-letta/internal/client
+            - terraform-provider-letta/internal/export
+            - terraform-provider-letta/internal/provider
+            - terraform-provider-letta/internal/pytool
         devserver:
           files: ["**/internal/devserver/**", "!$test"]
           list-mode: lax

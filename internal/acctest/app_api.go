@@ -101,7 +101,16 @@ func (a *AppAPI) Open() (socket AppSocket, closeSocket func()) {
 func (s AppSocket) Exchange(requestType, fields, replyType string) Document {
 	s.T.Helper()
 	request := fmt.Sprintf(`{"type": %q, "request_id": %q, %s}`, requestType, rand.Text(), s.Unique(fields))
-	err := s.conn.Write(s.ctx, websocket.MessageText, []byte(request))
+	if err := s.conn.Write(s.ctx, websocket.MessageText, []byte(request)); err != nil {
+		s.T.Fatalf("%s: %v", request, err)
+	}
+	return s.Next(replyType)
+}
+
+// Next gives the next message of a type.
+func (s AppSocket) Next(replyType string) Document {
+	s.T.Helper()
+	var err error
 	for err == nil {
 		var message []byte
 		reply := Document{T: s.T, UniqueNames: s.UniqueNames}
@@ -109,7 +118,7 @@ func (s AppSocket) Exchange(requestType, fields, replyType string) Document {
 			return reply
 		}
 	}
-	s.T.Fatalf("%s: %v", request, err)
+	s.T.Fatalf("waiting for %s: %v", replyType, err)
 	return Document{}
 }
 

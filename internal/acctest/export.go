@@ -9,29 +9,53 @@ import (
 	"testing"
 
 	"terraform-provider-letta/internal/export"
+	"terraform-provider-letta/internal/migrate"
 )
 
 // exportVersion is the version that the test binary exports for, and is installed as.
 const exportVersion = "0.2.0"
 
-// MainWithExport is Main for a package whose tests run the export command too.
+// MainWithExport is Main for a package whose tests run the export and migrate commands too.
 func MainWithExport(m *testing.M) {
-	if len(os.Args) > 1 && os.Args[1] == "export" {
-		status := export.Main(export.Program{Address: Address, Version: exportVersion}, os.Args[2:], os.Stdout, os.Stderr)
-		recordUsage()
-		os.Exit(status)
+	var status int
+	switch {
+	case len(os.Args) > 1 && os.Args[1] == "export":
+		status = export.Main(export.Program{Address: Address, Version: exportVersion, ForAppServer: migrate.Translate}, os.Args[2:], os.Stdout, os.Stderr)
+	case len(os.Args) > 1 && os.Args[1] == "migrate":
+		status = migrate.Main(exportVersion, os.Args[2:], os.Stdout, os.Stderr)
+	default:
+		Main(m)
+		return
 	}
-	Main(m)
+	recordUsage()
+	os.Exit(status)
 }
 
 // Export runs the export command in the workspace's folder and environment. It must exit with the status.
 func (w *Workspace) Export(status int, args ...string) Output {
 	w.T.Helper()
-	cmd := w.Command(append([]string{"export"}, args...)...)
+	return w.expectOwn(status, append([]string{"export"}, args...))
+}
+
+// Migrate is Export for the migrate command.
+func (w *Workspace) Migrate(status int, args ...string) Output {
+	w.T.Helper()
+	return w.expectOwn(status, append([]string{"migrate"}, args...))
+}
+
+// OwnCommand prepares one of the provider's own commands.
+func (w *Workspace) OwnCommand(args ...string) *exec.Cmd {
+	cmd := w.Command(args...)
 	cmd.Path = w.executable()
+	return cmd
+}
+
+func (w *Workspace) expectOwn(status int, args []string) Output {
+	w.T.Helper()
+	cmd := w.OwnCommand(args...)
 	text, err := cmd.CombinedOutput()
 	if (err != nil && !errors.As(err, new(*exec.ExitError))) || cmd.ProcessState.ExitCode() != status {
-		w.T.Fatalf("export %q: %v, want exit status %d\n%s", args, err, status, text)
+		w.T.Fatalf("%q: %v, want exit status %d\n%s", args, err, status, text)
 	}
 	return Output{w, string(text)}
 }

@@ -8,6 +8,9 @@ import (
 	"terraform-provider-letta/internal/api"
 )
 
+// MinSecretLength is long enough that a value is unlikely to turn up in a tool's result by chance.
+const MinSecretLength = 8
+
 type (
 	// secretChange needs both collections: the server does not reply if one is null.
 	secretChange struct {

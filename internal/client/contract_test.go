@@ -154,7 +154,7 @@ func (s *spec) checkType(t *testing.T, at string, goType reflect.Type, schemas .
 func TestAgentContract(t *testing.T) {
 	checkContract(t, getAgent, listAgents, listEveryAgent, postAgent, patchAgent, deleteAgent, setApproval, attachTool, detachTool, attachBlock, detachBlock,
 		attachFolder, detachFolder, patchGroup, recompileAgent, recompileConversation, listConversations, listModels, listEmbeddings)
-	checkContract(t, listTurns, getLastStep, getLastStepMessage)
+	checkContract(t, listHistory, listTurns, getLastStep, getLastStepMessage)
 }
 
 func TestToolContract(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/signal"
 	"slices"
@@ -16,6 +17,7 @@ import (
 )
 
 const usage = `Usage: terraform-provider-letta export -out DIR [-name NAME]... [-tag TAG]... [-fleet TAG]... [-exclude-tag TAG]... [-all]
+                                       [-for app-server [-model OLD=NEW]...]
 
 Writes what a Letta server holds as Terraform configuration that imports it.
 It changes no object on the server, and runs one probe to see where tools run.
@@ -27,6 +29,8 @@ Secrets, learned memory, metadata and text that seems to hold a credential are n
   -fleet TAG        Write the agents with this tag as one fleet, with only what they all have. Repeat it for more fleets
   -exclude-tag TAG  Leave out the agents with this tag, and what only they use. Repeat it for more tags
   -all              Write twenty or more agents that have the same model and tools one by one, instead of stopping
+  -for app-server   Read only the V1 server, and write configuration that creates its agents on an App Server. See migrate -h
+  -model OLD=NEW    With -for, give the agents that have the model OLD the model NEW. Repeat it for more models
 
 The servers come from the provider's variables. With both addresses, both are exported.
 
@@ -38,7 +42,7 @@ The servers come from the provider's variables. With both addresses, both are ex
 
 // Main runs the command with the arguments that follow `export`, and gives its exit status.
 func Main(program Program, arguments []string, stdout, stderr io.Writer) int {
-	dir, selection, err := parse(arguments)
+	r, err := parse(arguments)
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(stdout, usage)
 		return 0
@@ -49,7 +53,7 @@ func Main(program Program, arguments []string, stdout, stderr io.Writer) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	result, err := export(ctx, program, dir, selection, stderr)
+	result, err := export(ctx, program, r, stderr)
 	if err != nil {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
@@ -57,55 +61,64 @@ func Main(program Program, arguments []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "Error: %s\n\nNothing was exported.\n", err)
 		return 1
 	}
-	result.print(stdout, dir)
+	result.print(stdout, r)
 	return 0
 }
 
-func parse(arguments []string) (dir string, selection kit.Selection, err error) {
-	addTo := func(values *[]string) func(string) error {
-		return func(value string) error {
-			if *values = append(*values, value); value == "" {
-				return errors.New("it is empty")
-			}
-			return nil
-		}
-	}
+// request is a command line.
+type request struct {
+	dir       string
+	selection kit.Selection
+	// target is the server to translate for, or "". With it, models has the handles to replace.
+	target string
+	models map[string]string
+}
+
+func parse(arguments []string) (r request, err error) {
 	flags := flag.NewFlagSet("export", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.StringVar(&dir, "out", "", "")
-	flags.Func("name", "", addTo(&selection.Names))
-	flags.Func("tag", "", addTo(&selection.Tags))
-	flags.Func("fleet", "", addTo(&selection.Fleets))
-	flags.Func("exclude-tag", "", addTo(&selection.ExcludeTags))
-	flags.BoolVar(&selection.All, "all", false, "")
-	switch err = flags.Parse(arguments); {
+	flags.StringVar(&r.dir, "out", "", "")
+	flags.BoolVar(&r.selection.All, "all", false, "")
+	flags.StringVar(&r.target, "for", "", "")
+	r.models = ModelFlag(flags)
+	switch err = ParseWithSelection(flags, arguments, &r.selection); {
 	case err != nil:
-	case flags.NArg() > 0:
-		err = fmt.Errorf("%q follows no flag", flags.Arg(0))
-	case dir == "":
+	case r.dir == "":
 		err = errors.New("give the folder to write with -out")
-	case slices.ContainsFunc(selection.Fleets, func(tag string) bool { return slices.Contains(selection.ExcludeTags, tag) }):
-		err = errors.New("one tag follows both -fleet and -exclude-tag")
+	case r.target != "" && r.target != appServer:
+		err = fmt.Errorf("-for takes only %s", appServer)
+	case r.target == "" && len(r.models) > 0:
+		err = fmt.Errorf("-model needs -for %s", appServer)
 	}
-	return dir, selection, err
+	return r, err
 }
 
 // crowdError gives the command to run instead of the one that met a crowd.
-func crowdError(crowd *kit.Crowd, dir string, selection kit.Selection) error {
+func crowdError(crowd *kit.Crowd, r request) error {
 	problem := fmt.Sprintf("%d agents have the same model and tools: %s. If an application makes them for its users, they must not be resources: "+
 		"the next apply would make a deleted user's agent again.", len(crowd.Names), kit.SomeOf(crowd.Names))
-	fleet, all := selection, selection
+	fleet, all := r.selection, r.selection
 	all.All, fleet.Fleets = true, append(slices.Clone(fleet.Fleets), crowd.Tag)
 	advice := "To write them as one fleet, run:"
 	if crowd.Tag == "" {
 		advice = "They have no tag in common. To write them as one fleet, have the application give them one, such as customer, and run:"
 		fleet.Fleets[len(fleet.Fleets)-1] = "customer"
 	}
-	return errors.New(kit.Paragraphs(problem, advice, commandLine(dir, fleet), "To write them one by one, run:", commandLine(dir, all)))
+	return errors.New(kit.Paragraphs(problem, advice, r.commandLine(fleet), "To write them one by one, run:", r.commandLine(all)))
 }
 
-func commandLine(dir string, selection kit.Selection) string {
-	words := []string{"  terraform-provider-letta export -out", shellWord(dir)}
+func (r request) commandLine(selection kit.Selection) string {
+	words := append([]string{"  terraform-provider-letta export -out", shellWord(r.dir)}, r.sharedFlags(selection)...)
+	if r.target != "" {
+		words = append(words, "-for", r.target)
+	}
+	if selection.All {
+		words = append(words, "-all")
+	}
+	return strings.Join(words, " ")
+}
+
+// sharedFlags gives those that migrate takes too.
+func (r request) sharedFlags(selection kit.Selection) (words []string) {
 	add := func(flag string, values []string) {
 		for _, value := range values {
 			// A tag comes from the server, and must not steer the terminal.
@@ -116,8 +129,8 @@ func commandLine(dir string, selection kit.Selection) string {
 	add("-tag", selection.Tags)
 	add("-fleet", selection.Fleets)
 	add("-exclude-tag", selection.ExcludeTags)
-	if selection.All {
-		words = append(words, "-all")
+	for _, old := range slices.Sorted(maps.Keys(r.models)) {
+		add("-model", []string{old + "=" + r.models[old]})
 	}
-	return strings.Join(words, " ")
+	return words
 }

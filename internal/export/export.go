@@ -24,6 +24,8 @@ const (
 // Program is the provider that the configuration will require.
 type Program struct {
 	Address, Version string
+	// ForAppServer serves -for app-server.
+	ForAppServer Translator
 }
 
 type exporter struct {
@@ -35,8 +37,8 @@ type exporter struct {
 }
 
 // export fills the folder, or leaves it empty.
-func export(ctx context.Context, program Program, dir string, selection kit.Selection, progress io.Writer) (_ summary, err error) {
-	out, err := openFolder(dir)
+func export(ctx context.Context, program Program, r request, progress io.Writer) (_ summary, err error) {
+	out, err := openFolder(r.dir)
 	if err != nil {
 		return summary{}, err
 	}
@@ -50,34 +52,47 @@ func export(ctx context.Context, program Program, dir string, selection kit.Sele
 	if e.provider, err = newDriver(ctx, program.Version); err != nil {
 		return summary{}, err
 	}
+	if r.target == "" {
+		err = e.exportServers(ctx, r)
+	} else {
+		err = e.translate(ctx, program, r)
+	}
+	if err != nil {
+		return summary{}, err
+	}
+	e.config.addProvider(program, len(e.summary.unsandboxed) > 0)
+	return e.summary, e.config.save()
+}
+
+func (e *exporter) exportServers(ctx context.Context, r request) error {
+	selection := r.selection
 	found, emptyFleets := 0, slices.Clone(selection.Fleets)
 	for _, find := range e.provider.Finders() {
-		fmt.Fprintln(progress, "Listing the server's objects")
+		fmt.Fprintln(e.progress, "Listing the server's objects")
 		inventory, failure := find(ctx, selection)
 		if failure != nil {
-			return summary{}, fault(failure.Summary(), failure.Detail())
+			return fault(failure.Summary(), failure.Detail())
 		}
 		if inventory.Crowd != nil {
-			return summary{}, crowdError(inventory.Crowd, dir, selection)
+			return crowdError(inventory.Crowd, r)
 		}
 		emptyFleets = slices.DeleteFunc(emptyFleets, func(tag string) bool {
 			return slices.ContainsFunc(inventory.Objects, func(object *kit.Object) bool { return object.ImportID == "" && object.Name == tag })
 		})
 		if err := e.exportServer(ctx, inventory); err != nil {
-			return summary{}, err
+			return err
 		}
 		found += len(inventory.Objects)
 	}
 	switch {
 	case len(emptyFleets) > 0:
-		return summary{}, fmt.Errorf("The fleet %q would have no member. A -fleet must be a tag that agents have, in the same letter case", emptyFleets[0])
+		return fmt.Errorf("The fleet %q would have no member. A -fleet must be a tag that agents have, in the same letter case", emptyFleets[0])
 	case found == 0 && selection.Everything():
-		return summary{}, errors.New("The server holds nothing to export. Check that LETTA_BASE_URL or LETTA_APP_SERVER_URL names the one that you mean")
+		return errors.New("The server holds nothing to export. Check that LETTA_BASE_URL or LETTA_APP_SERVER_URL names the one that you mean")
 	case found == 0:
-		return summary{}, errors.New("No agent matches. A -name must be an agent's whole name, in the same letter case, and the agent must have every -tag")
+		return errors.New("No agent matches. A -name must be an agent's whole name, in the same letter case, and the agent must have every -tag")
 	}
-	e.config.addProvider(program, len(e.summary.unsandboxed) > 0)
-	return e.summary, e.config.save()
+	return nil
 }
 
 func (e *exporter) exportServer(ctx context.Context, inventory kit.Inventory) error {

@@ -15,7 +15,7 @@ import (
 
 const howToSupply = "It stays as it is on the server. To manage it, set it in the resource and take it out of ignore_changes."
 
-var needsNoQuotes = regexp.MustCompile(`^[\w./:\\-]+$`)
+var needsNoQuotes = regexp.MustCompile(`^[\w./:=\\-]+$`)
 
 // summary is what an export tells at its end.
 type summary struct {
@@ -28,20 +28,26 @@ type summary struct {
 	withMetadata []string
 	// unsandboxed has the reasons for require_e2b = false.
 	unsandboxed []string
+	// gaps is for a translation.
+	gaps map[string][]string
 }
 
 func (s *summary) leaveOut(format string, values ...any) {
 	s.leftOut = append(s.leftOut, fmt.Sprintf(format, values...))
 }
 
-func (s summary) print(to io.Writer, dir string) {
-	total := 0
+func (s summary) print(to io.Writer, r request) {
+	dir, total := r.dir, 0
 	for _, count := range s.counts {
 		total += count
 	}
 	fmt.Fprintf(to, "\nResources written to %s: %d\n", dir, total)
 	for _, name := range slices.Sorted(maps.Keys(s.counts)) {
 		fmt.Fprintf(to, "%7d  %s\n", s.counts[name], name)
+	}
+	if r.target != "" {
+		s.printTranslation(to, r)
+		return
 	}
 	if len(s.withMetadata) > 0 {
 		s.leaveOut("The metadata of %s: It may hold personal data. %s", kit.SomeOf(s.withMetadata), howToSupply)

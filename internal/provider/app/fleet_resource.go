@@ -104,7 +104,7 @@ func (r *fleetResource) CheckPlan(ctx context.Context, p fleets.Plan[fleetModel]
 	}
 	secrets := kit.StringMapOf(p.Config.Secrets)
 	for _, key := range slices.Sorted(maps.Keys(secrets)) {
-		if utf8.RuneCountInString(secrets[key]) < minSecretLength {
+		if utf8.RuneCountInString(secrets[key]) < appserver.MinSecretLength {
 			diags.Append(shortSecret(key))
 		}
 	}

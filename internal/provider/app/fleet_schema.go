@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
 	"terraform-provider-letta/internal/provider/kit/fleets"
 )
@@ -51,7 +52,7 @@ func fleetSchema(ctx context.Context) schema.Schema {
 			},
 			"secrets_wo": schema.MapAttribute{
 				MarkdownDescription: fmt.Sprintf("Members have at least these secrets, beside their own. Keys are in upper case, and values have at least %d characters. "+
-					"They are kept out of the state, the plan and `create_body`.%s When unset, the fleet gives none.", minSecretLength, fleets.TakenBack),
+					"They are kept out of the state, the plan and `create_body`.%s When unset, the fleet gives none.", appserver.MinSecretLength, fleets.TakenBack),
 				ElementType: types.StringType,
 				Optional:    true,
 				Sensitive:   true,

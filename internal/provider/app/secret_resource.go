@@ -12,11 +12,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-letta/internal/appserver"
 	"terraform-provider-letta/internal/provider/kit"
 )
-
-// minSecretLength is long enough that a value is unlikely to turn up in a tool's result by chance.
-const minSecretLength = 8
 
 type secretResource struct{ baseResource }
 
@@ -44,7 +42,7 @@ func (r *secretResource) Schema(_ context.Context, _ resource.SchemaRequest, res
 			"key":      kit.KeyAttribute("The secret's name, in upper case.", kit.ValidVariableName(), kit.CheckText("The key must be in upper case", checkUpperCase)),
 			"value_wo": schema.StringAttribute{
 				MarkdownDescription: fmt.Sprintf("The value, which is kept out of the state and the plan. It needs at least %d characters, since the server blanks "+
-					"it wherever it occurs in a tool's result. A new secret needs it. When unset, the live value is kept.", minSecretLength),
+					"it wherever it occurs in a tool's result. A new secret needs it. When unset, the live value is kept.", appserver.MinSecretLength),
 				Optional:  true,
 				Sensitive: true,
 				WriteOnly: true,
@@ -85,7 +83,7 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("key"), key, err))
 	}
 	kit.PlanSecrets(ctx, req, resp, r.value(state))
-	if kit.HasMarker(ctx, resp.Private, "value_wo") && kit.IsSet(config.Value) && utf8.RuneCountInString(config.Value.ValueString()) < minSecretLength {
+	if kit.HasMarker(ctx, resp.Private, "value_wo") && kit.IsSet(config.Value) && utf8.RuneCountInString(config.Value.ValueString()) < appserver.MinSecretLength {
 		resp.Diagnostics.Append(shortSecret(config.Key.ValueString()))
 	}
 }
@@ -94,7 +92,7 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 func shortSecret(key string) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("The secret is too short", fmt.Sprintf("The value of %q has fewer than %d characters. The server blanks every occurrence "+
 		"of a secret in the results of the agent's tools, so a short one would garble them. Put a value that is not a credential in the env of "+
-		"the letta_app_tool. If the value is empty, check that the variable is set.", key, minSecretLength))
+		"the letta_app_tool. If the value is empty, check that the variable is set.", key, appserver.MinSecretLength))
 }
 
 func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
