@@ -37,7 +37,7 @@ install: ## Install the provider where `terraform init` and `tofu init` find it
 	$(BUILD) -o "$(MIRROR)/terraform-provider-letta_v$(VERSION)" .
 	@echo 'Installed $(ADDRESS) $(VERSION). Where an earlier build was used, delete .terraform.lock.hcl before init.'
 
-demo: ## Apply the quickstart to a throw-away server and show it at work (SERVER=app for the App Server, REAL_KEYS=1 for real OpenAI and E2B)
+demo: ## Apply the quickstart to a throw-away server and show it at work (SERVER=app for the App Server, SERVER=migrate for a move to it, REAL_KEYS=1 for real OpenAI and E2B)
 	@CGO_ENABLED=0 exec go run ./internal/devserver/cmd/devserver demo -server "$(SERVER)" $(KEYS) "$(ADDRESS)" "$(VERSION)"
 
 server: $(DEVSERVER) ## Keep a development server running (REAL_KEYS=1 as above)
@@ -63,7 +63,7 @@ test-race: ## Run the tests under the race detector, which needs a C compiler
 
 bench: $(DEVSERVER) ## Time the real CLI and export on 10, 100 and 1,000 agents, and fleets of 300, 3,000 and 10,000 (AGENTS=100 for one size)
 	@cli=$$($(DEVSERVER) path $(CLI)) && TF_ACC_TERRAFORM_PATH="$$cli" \
-	go test ./internal/provider/v1 ./internal/provider/v1/agent ./internal/export -p 1 -run '^$$' -bench '(ManyAgents|Fleet|Export)/^$(AGENTS)_agents' -benchtime 1x -timeout 2h
+	go test ./internal/provider/v1 ./internal/provider/v1/agent ./internal/export ./internal/migrate -p 1 -run '^$$' -bench '(ManyAgents|Fleet|Export|Migrate)/^$(AGENTS)_agents' -benchtime 1x -timeout 2h
 
 lint: lint-go lint-python lint-js ## Check all the code, the workflows and the release configuration
 	@$(call pinned,actionlint)

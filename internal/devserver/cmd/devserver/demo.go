@@ -31,7 +31,7 @@ type stage struct {
 	io.Closer
 	example string
 	env     []string
-	// steps come after the apply, and end with a change behind Terraform's back.
+	// steps come after the apply.
 	steps []step
 }
 
@@ -44,13 +44,15 @@ func runDemo(ctx context.Context, args []string) (err error) {
 	d, options := &demo{}, devserver.Options{Progress: os.Stdout}
 	flags := flag.NewFlagSet("demo", flag.ExitOnError)
 	flags.BoolVar(&options.RealKeys, "real-keys", false, realKeysHelp)
-	kind := flags.String("server", "v1", "v1 or app")
+	kind := flags.String("server", "v1", "v1, app or migrate")
 	if err := flags.Parse(args); err != nil || flags.NArg() != 2 {
 		return errors.New(usage)
 	}
-	start := map[string]func(context.Context, *demo, devserver.Options) (stage, error){"v1": startV1Stage, "app": startAppStage}[*kind]
+	start := map[string]func(context.Context, *demo, devserver.Options) (stage, error){
+		"v1": startV1Stage, "app": startAppStage, "migrate": startMigrateStage,
+	}[*kind]
 	if start == nil {
-		return fmt.Errorf("there is no demo for the server %q. Choose v1 or app", *kind)
+		return fmt.Errorf("there is no demo for the server %q. Choose v1, app or migrate", *kind)
 	}
 	notice := standInNotice + "\nTo use OpenAI and E2B, export OPENAI_API_KEY, E2B_API_KEY and E2B_SANDBOX_TEMPLATE_ID,\nand add REAL_KEYS=1 to the command."
 	if options.RealKeys {
@@ -76,8 +78,7 @@ func runDemo(ctx context.Context, args []string) (err error) {
 		return err
 	}
 
-	closing := []step{{"The next plan finds that", d.findDrift}, {"Apply repairs it", d.repair}, {"Destroy", d.destroy}}
-	for _, step := range slices.Concat([]step{{"Apply " + server.example, d.apply}}, server.steps, closing) {
+	for _, step := range slices.Concat([]step{{"Apply " + server.example, d.apply}}, server.steps) {
 		heading(step.title)
 		if err := step.run(ctx); err != nil {
 			return err
@@ -86,6 +87,11 @@ func runDemo(ctx context.Context, args []string) (err error) {
 	heading("Done")
 	fmt.Println(notice)
 	return nil
+}
+
+// thenRepair follows steps that end with a change behind Terraform's back.
+func (d *demo) thenRepair(steps ...step) []step {
+	return append(steps, step{"The next plan finds that", d.findDrift}, step{"Apply repairs it", d.repair}, step{"Destroy", d.destroy})
 }
 
 func (d *demo) apply(ctx context.Context) (err error) {

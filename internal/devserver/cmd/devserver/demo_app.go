@@ -14,7 +14,7 @@ import (
 
 const messageAction = `action "letta_app_send_message" "demo" {
   config {
-    agent_id = letta_app_agent.assistant.id
+    agent_id = %q
     message  = %q
     %s
   }
@@ -36,17 +36,17 @@ func startAppStage(ctx context.Context, d *demo, options devserver.Options) (sta
 		template = os.Getenv("E2B_SANDBOX_TEMPLATE_ID")
 	}
 	app := appDemo{d, server}
-	return stage{server, "examples/app-quickstart", append(server.ProviderEnvironment(), "E2B_SANDBOX_TEMPLATE_ID="+template), []step{
-		{"Send the agent a message", d.inSandbox(app.callTool)},
-		{"Ask it for a shell on the server's host", app.askForShell},
-		{"Tell it something to remember", app.teach},
-		{"Edit the tool's mod by hand, behind Terraform's back", app.editMod},
-	}}, nil
+	return stage{server, "examples/app-quickstart", append(server.ProviderEnvironment(), "E2B_SANDBOX_TEMPLATE_ID="+template), d.thenRepair(
+		step{"Send the agent a message", d.inSandbox(app.callTool)},
+		step{"Ask it for a shell on the server's host", app.askForShell},
+		step{"Tell it something to remember", app.teach},
+		step{"Edit the tool's mod by hand, behind Terraform's back", app.editMod},
+	)}, nil
 }
 
 func (d appDemo) send(ctx context.Context, message, expectation string) error {
 	fmt.Printf("You: %s\n\n", message)
-	if err := os.WriteFile(filepath.Join(d.terraform.dir, "message.tf"), fmt.Appendf(nil, messageAction, message, expectation), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(d.terraform.dir, "message.tf"), fmt.Appendf(nil, messageAction, d.agentID, message, expectation), 0o600); err != nil {
 		return err
 	}
 	return d.terraform.show(ctx, "apply", "-auto-approve", "-invoke=action.letta_app_send_message.demo")

@@ -26,10 +26,10 @@ func startV1Stage(ctx context.Context, d *demo, options devserver.Options) (stag
 		d.e2b = server.E2B
 	}
 	v1 := v1Demo{d, server}
-	return stage{server, "examples/quickstart", server.ProviderEnvironment(), []step{
-		{"Send the agent a message", d.inSandbox(v1.sendMessage)},
-		{"Detach the tool by hand, behind Terraform's back", v1.detach},
-	}}, nil
+	return stage{server, "examples/quickstart", server.ProviderEnvironment(), d.thenRepair(
+		step{"Send the agent a message", d.inSandbox(v1.sendMessage)},
+		step{"Detach the tool by hand, behind Terraform's back", v1.detach},
+	)}, nil
 }
 
 func (d v1Demo) sendMessage(ctx context.Context) error {

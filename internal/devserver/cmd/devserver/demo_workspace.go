@@ -23,6 +23,8 @@ type workspace struct {
 	home      string
 	dir       string
 	env       []string
+	// provider is the executable, once it is installed.
+	provider string
 }
 
 func newWorkspace(ctx context.Context, home, example string, env []string) (*workspace, error) {
@@ -66,9 +68,9 @@ func copySources(from, to string) error {
 // installProvider builds the provider into the implied mirror of the workspace's home, and runs init.
 func (w *workspace) installProvider(ctx context.Context, address, version string) error {
 	fmt.Printf("Building %s %s\n", address, version)
-	executable := filepath.Join(w.home, ".terraform.d", "plugins", address, version,
+	w.provider = filepath.Join(w.home, ".terraform.d", "plugins", address, version,
 		runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-letta_v"+version)
-	if err := process.Run(ctx, exec.Command("go", "build", "-ldflags", "-X main.version="+version, "-o", executable, ".")); err != nil {
+	if err := process.Run(ctx, exec.Command("go", "build", "-ldflags", "-X main.version="+version, "-o", w.provider, ".")); err != nil {
 		return err
 	}
 	return w.run(ctx, io.Discard, "init")
@@ -78,6 +80,14 @@ func (w *workspace) installProvider(ctx context.Context, address, version string
 func (w *workspace) show(ctx context.Context, args ...string) error {
 	fmt.Println("$ terraform", strings.Join(args, " "))
 	return w.run(ctx, os.Stdout, args...)
+}
+
+// showProvider runs one of the provider's own commands in the user's sight.
+func (w *workspace) showProvider(ctx context.Context, args ...string) error {
+	fmt.Println("$ terraform-provider-letta", strings.Join(args, " "))
+	cmd := exec.Command(w.provider, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout = w.dir, w.env, os.Stdout
+	return process.Run(ctx, cmd)
 }
 
 func (w *workspace) plan(ctx context.Context) (changes bool, err error) {

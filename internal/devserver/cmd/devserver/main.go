@@ -17,7 +17,7 @@ const usage = `usage:
   devserver serve [-without-e2b] [-real-keys]   keep both kinds of server running until Ctrl-C
   devserver run -- COMMAND...                   run tests, and start each server when they first ask for it
   devserver path PROGRAM                        print the path of a pinned program
-  devserver demo [-server v1|app] [-real-keys] ADDRESS VERSION
+  devserver demo [-server v1|app|migrate] [-real-keys] ADDRESS VERSION
                                                 show a quickstart at work, from the checkout's root`
 
 const interruptedStatus = 130
