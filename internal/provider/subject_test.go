@@ -271,6 +271,7 @@ func testEveryType[S io.Closer](t *testing.T, start func(testing.TB, devserver.O
 		sub.Cleanup(func() { spoilt = spoilt || sub.Failed() })
 		return build(sub, server)
 	}
+	t.Run("successors", func(t *testing.T) { testSuccessors(t, newWorld(t)) })
 	t.Run("faults", func(t *testing.T) {
 		var reference run
 		if t.Run("bad network", func(t *testing.T) { reference = testBadNetwork(t, newWorld(t)) }) {
