@@ -23,6 +23,7 @@ jobs:
         include:
           - { package: ./internal/provider, run: EveryType//faults, steps: 20 }
           - { package: ./internal/provider, run: EveryType//outside, steps: 20 }
+          - { package: ./internal/provider, run: EveryType//successors, steps: 30 }
           - { package: ./internal/provider, run: EveryType/v1/turns, steps: 20 }
           - { package: ./internal/provider/v1/agent, run: AnySequence, steps: 200 }
           - { package: ./internal/migrate, run: KilledAtAnyWrite, steps: 100 }
