@@ -26,6 +26,8 @@ type MemberChange struct {
 	SkillFiles map[string]*SkillContent
 	Secrets    map[string]string
 	Unset      []string
+	// Recompile brings open conversations up to date, whether or not a file changes.
+	Recompile bool
 }
 
 // SkillContent is one file of a skill.
@@ -80,10 +82,6 @@ func (c *Client) UpdateMember(ctx context.Context, id string, scope MemberScope,
 			return err
 		}
 	}
-	// This finishes a change that a killed apply has left.
-	if err := c.refresh(ctx, id); err != nil {
-		return stalePrompt(id, err)
-	}
 	return c.locked(ctx, id, func(lock *agentLock) error { return checkInPrompt(lock.prompt, blocks) })
 }
 
@@ -111,6 +109,9 @@ func (c *Client) beginMemberChange(ctx context.Context, id string, scope MemberS
 }
 
 func (c *Client) memberFiles(ctx context.Context, layout Layout, member *Member, change MemberChange) (files []fileChange, err error) {
+	if change.Recompile {
+		files = append(files, fileChange{Path: indexFile, refresh: true})
+	}
 	growth := 0
 	for _, block := range change.Memory {
 		seen, found := member.Blocks[block.Label]

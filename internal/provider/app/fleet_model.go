@@ -74,7 +74,7 @@ func (m fleetModel) MemberValues() map[string]attr.Value {
 func (m fleetModel) Spec() rollout.Spec {
 	parts := map[rollout.Part]rollout.Want{}
 	for part, value := range settingParts(m.asAgent().toAPI()) {
-		parts[part] = rollout.Want{Value: value, Personal: part == "system"}
+		parts[part] = rollout.Want{Value: value, Personal: part == "system", Template: part == "system"}
 	}
 	if m.System.IsUnknown() {
 		parts["system"] = rollout.Want{Unknown: true, Personal: true}
@@ -84,7 +84,7 @@ func (m fleetModel) Spec() rollout.Spec {
 			continue
 		}
 		block := appserver.AsRead(label, entry.description(), entry.text())
-		parts[partWith(textKind, label)] = rollout.Want{Value: block.Text, Unknown: entry.Value.IsUnknown(), Personal: true}
+		parts[partWith(textKind, label)] = rollout.Want{Value: block.Text, Unknown: entry.Value.IsUnknown(), Personal: true, Template: true}
 		if entry.description() != "" {
 			parts[partWith(descriptionKind, label)] = rollout.Want{Value: block.Description}
 		}

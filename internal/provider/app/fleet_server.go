@@ -68,6 +68,7 @@ func (s *fleetServer) changeFor(member rollout.Member, step rollout.Step) appser
 		}
 	}
 	change := appserver.MemberChange{AgentSpec: specOfParts(settings), SkillFiles: map[string]*appserver.SkillContent{}, Secrets: map[string]string{}}
+	change.Recompile = step.Recompile || member.Stale
 	for _, label := range s.memory.labels() {
 		entry := s.memory[label]
 		gives := func(kind string) bool { return slices.Contains(step.Parts(), partWith(kind, label)) }

@@ -41,6 +41,7 @@ type Common struct {
 type Model[M any] interface {
 	*M
 	common() *Common
+	KnowsReach() bool
 	// MemberValues has the arguments that members get, but for the secrets. Each key is the field of its parts.
 	MemberValues() map[string]attr.Value
 	// Spec says what members should have, but for the secrets. It leaves out what is not known yet.
@@ -62,6 +63,11 @@ func (c Common) Selection() rollout.Selection {
 		MatchTags: kit.StringsOf(c.MatchTags), ExcludeTags: kit.StringsOf(c.ExcludeTags),
 		CanaryTags: kit.StringsOf(c.CanaryTags), Percent: c.RolloutPercent.ValueInt64(),
 	}
+}
+
+// KnowsReach reports whether the arguments that say whom a rollout reaches are known.
+func (c Common) KnowsReach() bool {
+	return kit.Known(c.MatchTags, c.ExcludeTags, c.CanaryTags, c.RolloutPercent)
 }
 
 func (c Common) validateTags(diags *diag.Diagnostics) {

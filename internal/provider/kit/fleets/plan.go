@@ -104,18 +104,21 @@ func (l Lifecycle[M, P]) plannedBody(ctx context.Context, plan, state P) types.S
 	return types.StringUnknown()
 }
 
-// UnknownReach refuses a plan in which the arguments that decide who is changed are not known.
-func UnknownReach(arguments string) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("The fleet's reach is not known", arguments+" are decided during the apply, "+
-		"so this plan cannot say which agents it changes. Apply what they depend on first, with -target.")
+// unknownReach is an error for a fleet that exists: an edit of its tools could be applied before the canary is known.
+func unknownReach(isNew bool) diag.Diagnostic {
+	const summary = "The fleet's reach is not known"
+	const detail = "An argument that says whom it reaches, such as its tags, is decided during the apply, so this plan cannot say which agents it changes."
+	if isNew {
+		return diag.NewWarningDiagnostic(summary, detail)
+	}
+	return diag.NewErrorDiagnostic(summary, detail+" Apply what that depends on first, with -target.")
 }
 
 // planReach says which members the apply changes, and refuses what would harm one. The survey is nil if there is none to be had.
 func (l Lifecycle[M, P]) planReach(ctx context.Context, p Plan[M], diags *diag.Diagnostics) *rollout.Survey {
-	fleet := P(&p.Planned).common()
-	name := fleet.Name()
-	if !kit.Known(fleet.MatchTags, fleet.ExcludeTags, fleet.CanaryTags, fleet.RolloutPercent) {
-		diags.Append(UnknownReach("Its tags or its rollout_percent"))
+	name := P(&p.Planned).common().Name()
+	if !P(&p.Planned).KnowsReach() {
+		diags.Append(unknownReach(P(&p.State).common().ID.IsNull()))
 		return nil
 	}
 	survey, err := l.surveyOf(ctx, p)

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 	"terraform-provider-letta/internal/provider/v1/base"
 )
 
@@ -65,7 +66,7 @@ func (r *agentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 	if replacing := !req.State.Raw.IsNull() && !plan.AgentType.Equal(state.AgentType); !replacing {
 		r.declareLinks(plan.ID, config, state, &resp.Diagnostics)
 		r.declareDroppedLinks(config, plan, state, &resp.Diagnostics)
-		resp.Diagnostics.Append(fleetsOf(r.Data).claimByAgent(plan))
+		resp.Diagnostics.Append(fleetsOf(r.Data).ClaimByAgent(plan.claim()))
 		r.checkChanges(ctx, config, plan, state, seen, record, &resp.Diagnostics)
 	} else if !state.DeletionProtection.ValueBool() {
 		r.planDestroy(ctx, state, &resp.Diagnostics)
@@ -198,4 +199,13 @@ func checkModels(ctx context.Context, d *base.Data, plan, state agentModel, diag
 		diags.AddAttributeWarning(path.Root("context_window_limit"), "The window is larger than the model's", fmt.Sprintf(
 			"Letta lists %d tokens for %s. If that is right, requests will fail once the context outgrows it.", model.ContextWindow, model.Handle))
 	}
+}
+
+// claim has no tags for a sleeptime companion, which can be no fleet's member.
+func (m agentModel) claim() fleets.AgentClaim {
+	claim := fleets.AgentClaim{Type: "letta_agent", ID: m.ID.ValueString(), Name: m.Name.ValueString()}
+	if !(&client.Agent{Type: m.AgentType.ValueString()}).IsCompanion() {
+		claim.Tags = m.Tags
+	}
+	return claim
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -18,6 +17,7 @@ import (
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 	"terraform-provider-letta/internal/provider/v1/base"
 	"terraform-provider-letta/internal/rollout"
 )
@@ -27,7 +27,7 @@ func (r *fleetResource) ValidateConfig(ctx context.Context, req resource.Validat
 	if resp.Diagnostics.Append(req.Config.Get(ctx, &config)...); resp.Diagnostics.HasError() {
 		return
 	}
-	r.noteSecrets(config)
+	r.lifecycle().ValidateConfig(&config, &resp.Diagnostics)
 	config.validate(&resp.Diagnostics)
 }
 
@@ -37,19 +37,6 @@ func (m fleetModel) validate(diags *diag.Diagnostics) {
 	validateSettings(m.ModelSettings, diags)
 	agent.validateRules(diags)
 	agent.validateEnv(diags)
-	selection := m.selection()
-	for _, tag := range among(selection.ExcludeTags, selection.MatchTags) {
-		diags.AddAttributeError(path.Root("exclude_tags"), "No agent can be a member",
-			fmt.Sprintf("The tag %q is in both match_tags and exclude_tags. Remove it from one.", tag))
-	}
-	for _, tag := range among(selection.CanaryTags, selection.ExcludeTags) {
-		diags.AddAttributeError(path.Root("canary_tags"), "No member can have this tag",
-			fmt.Sprintf("The tag %q is in both canary_tags and exclude_tags. Remove it from one.", tag))
-	}
-	for _, tag := range among(selection.CanaryTags, selection.MatchTags) {
-		diags.AddAttributeError(path.Root("canary_tags"), "Every member would be a canary",
-			fmt.Sprintf("The tag %q is in match_tags, so all members have it. Use a tag that only a few have.", tag))
-	}
 	texts := []types.String{m.System}
 	for label := range m.Memory.Elements() {
 		entry := m.memoryEntry(label)
@@ -66,14 +53,13 @@ func (m fleetModel) validate(diags *diag.Diagnostics) {
 	}
 }
 
-// checkChanges looks only at values that change.
-func (r *fleetResource) checkChanges(ctx context.Context, p fleetPlan, diags *diag.Diagnostics) {
-	plan, state := p.plan, p.state
+// CheckPlan looks only at values that change.
+func (r *fleetResource) CheckPlan(ctx context.Context, p fleets.Plan[fleetModel], diags *diag.Diagnostics) {
+	plan, state := p.Planned, p.State
 	checkModels(ctx, r.Data, plan.asAgent(), state.asAgent(), diags)
 	if !plan.Embedding.Equal(state.Embedding) {
 		diags.Append(r.CheckServerKey(ctx, plan.Embedding))
 	}
-	diags.Append(checkUnsetValues(plan, state)...)
 
 	from, to := state.member(), plan.member()
 	arriving := client.AgentSpec{ToolIDs: api.Without(to.ToolIDs, from.ToolIDs), FolderIDs: api.Without(to.FolderIDs, from.FolderIDs)}
@@ -84,16 +70,16 @@ func (r *fleetResource) checkChanges(ctx context.Context, p fleetPlan, diags *di
 			return err == nil && r.Declared.Renames(id, block.Label)
 		})
 	}
-	diags.Append(base.Report.PlanError("plan fleet", plan.name(), r.Client.CheckMember(ctx, arriving)))
+	diags.Append(base.Report.PlanError("plan fleet", plan.Name(), r.Client.CheckMember(ctx, arriving)))
 	r.checkFolders(ctx, plan, state, diags)
 	r.checkRuleTools(ctx, to, from.Rules, diags)
 	r.CheckBuiltinTools(ctx, api.Without(to.BuiltinTools, from.BuiltinTools), diags)
-	if p.secrets.Write || !plan.Env.Equal(state.Env) {
-		subject, variables := fmt.Sprintf("the fleet %q", plan.name()), api.MergeMap(nil, kit.StringMapOf(p.config.Secrets), to.Env)
+	if p.Change.WritesSecrets || !plan.Env.Equal(state.Env) {
+		subject, variables := fmt.Sprintf("the fleet %q", plan.Name()), api.MergeMap(nil, kit.StringMapOf(p.Config.Secrets), to.Env)
 		diags.Append(base.CheckNoneEmpty(subject, variables), r.CheckVariables(subject, variables, true))
 	}
-	if p.change.MayGive(client.SettingTools) || !kit.Known(plan.ToolIDs) {
-		r.CheckSandboxForChange(ctx, fmt.Sprintf("give tools to the fleet %q", plan.name()), diags)
+	if p.Change.MayGive(client.SettingTools) || !kit.Known(plan.ToolIDs) {
+		r.CheckSandboxForChange(ctx, fmt.Sprintf("give tools to the fleet %q", plan.Name()), diags)
 	}
 }
 
@@ -133,37 +119,12 @@ func (r *fleetResource) checkRuleTools(ctx context.Context, member client.AgentS
 	}
 }
 
-// checkUnsetValues refuses the removal of a value that members would keep, as after a git revert.
-// The fleet does not know what each member had before.
-func checkUnsetValues(plan, state fleetModel) (diags diag.Diagnostics) {
-	if !plan.DeletionProtection.ValueBool() {
-		return nil
-	}
-	check := func(at path.Path, planned, prior attr.Value) {
-		if kit.IsSet(prior) && (planned == nil || planned.IsNull()) {
-			diags.AddAttributeError(at, "Members would keep the removed value", fmt.Sprintf(
-				"Removing %s changes no member. To roll it back, set it to the value that members should have. "+
-					"To leave each member with what it has now, set deletion_protection = false for this apply.", at))
+// CheckSurvey also notes what members hold outside the canary, so that an edit of it is refused.
+func (r *fleetResource) CheckSurvey(fleet fleetModel, survey *rollout.Survey, diags *diag.Diagnostics) {
+	for _, part := range slices.Sorted(maps.Keys(survey.HeldOutside)) {
+		if setting, id := client.SplitPart(part); setting == client.SettingTools || setting == client.SettingBlocks || setting == client.SettingFolders {
+			diags.Append(r.Declared.HoldOutsideCanary(id, fleet.Name()))
 		}
 	}
-	planned, priors := plan.memberValues(), state.memberValues()
-	for _, name := range slices.Sorted(maps.Keys(priors)) {
-		switch prior := priors[name].(type) {
-		case types.String, types.Int64:
-			check(path.Root(name), planned[name], prior)
-		case types.Object:
-			if settings, _ := planned[name].(types.Object); !settings.IsUnknown() {
-				for key, value := range prior.Attributes() {
-					check(path.Root(name).AtName(key), settings.Attributes()[key], value)
-				}
-			}
-		}
-	}
-	for label := range state.Memory.Elements() {
-		prior := state.memoryEntry(label)
-		if entry := plan.memoryEntry(label); !plan.memoryUndecided() {
-			check(path.Root("memory").AtMapKey(label).AtName("value"), entry.Value, prior.Value)
-		}
-	}
-	return diags
+	diags.Append(strandingError(fleet.Name(), survey.Refused))
 }

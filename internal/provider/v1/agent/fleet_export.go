@@ -4,30 +4,24 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 	"terraform-provider-letta/internal/rollout"
 )
 
 // FleetState gives the state of a letta_fleet that holds its members to the spec, for export. It leaves
-// unset the model's settings that have their defaults. A fleet has no import to ask.
+// unset the model's settings that have their defaults.
 func FleetState(ctx context.Context, selection rollout.Selection, spec client.AgentSpec, defaults client.ModelSettings) (tftypes.Value, error) {
 	var described resource.SchemaResponse
 	new(fleetResource).Schema(ctx, resource.SchemaRequest{}, &described)
-	kind, _ := described.Schema.Type().TerraformType(ctx).(tftypes.Object)
-	unset := map[string]tftypes.Value{}
-	for name, of := range kind.AttributeTypes {
-		unset[name] = tftypes.NewValue(of, nil)
-	}
-	state := tfsdk.State{Schema: described.Schema, Raw: tftypes.NewValue(kind, unset)}
-	var m fleetModel
-	diags := state.Get(ctx, &m)
+	return fleets.State(ctx, described.Schema, selection, func(m *fleetModel) { m.holdTo(spec, defaults) })
+}
 
-	m.MatchTags, m.ExcludeTags = kit.StringSet(selection.MatchTags), kit.StringSet(selection.ExcludeTags)
+func (m *fleetModel) holdTo(spec client.AgentSpec, defaults client.ModelSettings) {
 	m.System, m.Model = kit.NullIfEmpty(spec.System), kit.NullIfEmpty(spec.Model)
 	m.ModelEndpoint, m.Embedding = kit.NullIfEmpty(spec.Endpoint), kit.NullIfEmpty(spec.Embedding)
 	m.ContextWindowLimit = types.Int64PointerValue(kit.Reported(m.ContextWindowLimit, spec.Settings.ContextWindow, defaults.ContextWindow))
@@ -49,8 +43,4 @@ func FleetState(ctx context.Context, selection rollout.Selection, spec client.Ag
 	if len(entries) > 0 {
 		m.Memory = kit.ValueOf[types.Map](fleetMemoryAttribute().GetType(), entries)
 	}
-	if diags.Append(state.Set(ctx, m)...); diags.HasError() {
-		return tftypes.Value{}, kit.Refusal(diags.Errors()[0])
-	}
-	return state.Raw, nil
 }

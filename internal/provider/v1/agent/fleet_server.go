@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-letta/internal/api"
 	"terraform-provider-letta/internal/client"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 	"terraform-provider-letta/internal/provider/v1/base"
 	"terraform-provider-letta/internal/rollout"
 )
@@ -34,16 +35,10 @@ type fleetServer struct {
 	updated   int
 }
 
-func newFleetServer(d *base.Data, journalKey string, change rollout.Change, member client.AgentSpec) *fleetServer {
-	return &fleetServer{Data: d, change: change, member: member, journal: d.Client.Journal(journalKey), companions: map[string][]string{}}
-}
-
-func (s *fleetServer) survey(ctx context.Context, agents iter.Seq2[rollout.Member, error]) (*rollout.Survey, error) {
-	record, err := s.Record(ctx)
-	if err != nil {
-		return nil, err
+func newFleetServer(d *base.Data, target fleets.Target[fleetModel]) *fleetServer {
+	return &fleetServer{
+		Data: d, change: target.Change, member: target.Fleet.member(), journal: d.Client.Journal(target.Key), id: target.NewID, companions: map[string][]string{},
 	}
-	return s.change.Survey(record, agents)
 }
 
 func (s *fleetServer) Agents(ctx context.Context) iter.Seq2[rollout.Member, error] {

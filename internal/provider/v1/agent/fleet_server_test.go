@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,9 @@ import (
 	"terraform-provider-letta/internal/client"
 	"terraform-provider-letta/internal/client/clienttest"
 	"terraform-provider-letta/internal/provider/kit"
+	"terraform-provider-letta/internal/provider/kit/fleets"
 	"terraform-provider-letta/internal/provider/v1/base"
+	"terraform-provider-letta/internal/rollout"
 )
 
 // fleetState gives a fleet of customers with these JSON fields.
@@ -47,8 +50,15 @@ func rollOutIn(t *testing.T, server *clienttest.Server, from, to string) (diags 
 	var state, plan fleetModel
 	fleetState(t, from).Get(t.Context(), &state)
 	fleetState(t, to).Get(t.Context(), &plan)
-	r := fleetIn(server)
-	_, _ = r.rollOut(t.Context(), time.Minute, newFleetServer(r.Data, plan.journalKey(state), plan.changeFrom(state, plannedSecrets{}), plan.member()), &diags)
+	change := rollout.Change{Change: api.Change[rollout.Spec]{From: state.Spec(), To: plan.Spec()}, Protected: true}
+	members, err := fleetIn(server).Begin(t.Context(), &fleets.Target[fleetModel]{Fleet: plan, Change: change, Key: state.ID.ValueString()}, &diags)
+	if err == nil {
+		_, err = new(rollout.Run).RollOut(t.Context(), members, change)
+	}
+	if outcome, failed := errors.AsType[*rollout.Error](err); failed {
+		diags.AddError(err.Error(), fleetWords.DescribeFailures(outcome.Failures))
+	}
+	diags.Append(base.Report.APIError("roll out", "", err))
 	return diags
 }
 
