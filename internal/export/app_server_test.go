@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ func fillAppServer(w *acctest.Workspace, app *acctest.AppAPI) (support string) {
 		acctest.AppToolConfig("plain", acctest.PythonReturning("plain", "1")) +
 		acctest.AppToolConfig("full", "import money\n"+acctest.PythonReturning("price", "money.EURO"), `function = "price"`, `name = "price_list"`,
 			`modules = { money = "EURO = '$${x}'\n" }`, `secrets = ["TOKEN"]`, "requires_approval = true", "timeout = 30", `description = "Prices."`))
+	w.WriteFile("tagged.tf", fmt.Sprintf("resource \"letta_app_tool\" \"tagged\" {\nmatch_tags = [\"customer\"]\nsource_code = %q\n}\n", acctest.PythonReturning("search", "1")))
 	w.Expect(0, "apply", "-auto-approve")
 	support = w.ID("letta_app_agent.agent")
 
@@ -83,4 +85,27 @@ func TestAccExportAppServer(t *testing.T) {
 	if app.Secrets(support).Holds("secrets.value", "a-new-token"); !strings.Contains(app.Call(support, "plain", ""), "edited") {
 		t.Error("the tool has not been changed")
 	}
+}
+
+func TestAccExportAppFleet(t *testing.T) {
+	t.Parallel()
+	ws := acctest.NewBareWorkspace(t)
+	app := ws.UsePrivateAppServer()
+	ws.Env = append(ws.Env, "LETTA_BASE_URL=")
+	for i := range 3 {
+		id := app.Send("agent_create", `"body": {"name": "learned-%d", "model": "openai/gpt-4o-mini", "system": "Help one customer.", "tags": ["customer"],
+			"model_settings": {"sampling_params": {"temperature": 0.3}},
+			"memory_blocks": [{"label": "human", "value": "learned-"}, {"label": "learned-%[1]d", "value": "learned-"}]}`, i).Text("agent.id")
+		app.Send("secret_apply", `"agent_id": %q, "set": {"SERVICE_KEY": "hush-hush", "USER_TOKEN": "hush-hush-%d"}, "unset": []`, id, i)
+	}
+	proxy := ws.ThroughSocketProxy(app)
+	ws.Export(0, "-out", ".", "-fleet", "customer").Has("1 letta_app_fleet", `letta_app_fleet.customer: the text of "human", secrets_wo (SERVICE_KEY)`).Lacks("letta_app_agent")
+	isFitToCommit(ws)
+	fileOf(ws, "app_fleets.tf").Has(`match_tags = ["customer"]`, `system = "Help one customer."`, `model = "openai/gpt-4o-mini"`, "temperature = 0.3", "human = {}").
+		Lacks("context_window_limit")
+	ws.Expect(0, "apply", "-auto-approve").Has("1 added, 0 changed").Lacks("Warning: The fleet")
+	if writes := acctest.Matching("^(agent_update|secret_apply|commit)$", proxy.Take()); len(writes) > 0 {
+		t.Fatalf("the adoption sent %v", writes)
+	}
+	ws.PlanIsEmpty()
 }

@@ -23,6 +23,7 @@ import (
 
 // notExported has the types that an export never needs, and why.
 var notExported = map[string]string{
+	"letta_app_fleet":               "it has no import, and TestAccExportAppFleet covers it",
 	"letta_agent_tool_attachment":   "the agent's tool_ids has these links",
 	"letta_agent_folder_attachment": "the agent's folder_ids has these links",
 	"letta_fleet":                   "only -fleet writes one, which TestAccExportFleet tries",

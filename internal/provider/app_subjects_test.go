@@ -21,6 +21,7 @@ func newAppWorld(t *testing.T, server *devserver.AppServer) *world {
 	// The second version lifts the denial.
 	w.Settings = "require_e2b = false"
 	writeSkillFolders(w)
+	renewAppMember(w)
 	w.Env = append(w.Env, "TF_VAR_model_urls="+urls)
 	proxy := w.ThroughSocketProxy(w.app)
 	w.intercept = func(decide func(string, bool) fate) {
@@ -98,7 +99,7 @@ func appSubjects() []subject {
 				rules := w.app.Send("read_memory_file", `"agent_id": %q, "path": %q`, w.ID(appAgent), acctest.PromptPath("rules")).Text("content")
 				return parsed(w.T, overlaid(w.app.Agent(w.ID(appAgent)), `"memory": `+encode(rules)+`, "reflection_settings": `+encode(reflection(w, "get", "").Value)))
 			},
-			all: func(w *world) []string { return w.app.Send("agent_list", `"query": {}`).Texts("agents.name") },
+			all: appAgentsButTheMember,
 			facts: []fact{
 				{argument: "name", value: `"agent_#"`},
 				{argument: "description", value: `"Number #."`},
@@ -122,7 +123,7 @@ func appSubjects() []subject {
 			},
 		},
 		memoryFile("persona", fact{argument: "content", value: fmt.Sprintf("%q", acctest.MemoryText("persona-v#"))}),
-		human, appToolSubject(), appSkillSubject(), appPermissionsSubject(),
+		human, appToolSubject(), appSkillSubject(), appPermissionsSubject(), appFleetSubject(), taggedToolSubject(),
 		{
 			address: schedule, fixed: ofAppAgent,
 			read: func(w *world) acctest.Document {

@@ -34,10 +34,27 @@ type stocktaking struct {
 }
 
 func (s *stocktaking) run(ctx context.Context, selection kit.Selection) error {
-	agents, err := s.app.Agents(ctx, "", nil)
-	agents = slices.DeleteFunc(agents, func(agent *appserver.Agent) bool { return !selection.Picks(agent.Name, agent.Tags) })
-	if err != nil || (len(agents) == 0 && !selection.Everything()) {
+	all, err := s.app.Agents(ctx, "", nil)
+	agents := slices.DeleteFunc(slices.Clone(all), func(agent *appserver.Agent) bool { return !selection.Picks(agent.Name, agent.Tags) })
+	found := findFleets(selection, all)
+	if err == nil && !selection.All {
+		s.Crowd, err = s.findCrowd(ctx, agents, all)
+	}
+	if err != nil || s.Crowd != nil || (len(agents)+len(found) == 0 && !selection.Everything()) {
 		return err
+	}
+	covered := slices.Clone(agents)
+	for _, fleet := range found {
+		covered = append(covered, fleet.members...)
+	}
+	var excluded []string
+	for _, agent := range all {
+		if (kit.Selection{ExcludeTags: selection.ExcludeTags}).SetsAside(agent.Tags) {
+			excluded = append(excluded, agent.Name)
+		}
+	}
+	if len(excluded) > 0 {
+		s.LeaveOut("The agents %s: They have an excluded tag.", kit.SomeOf(excluded))
 	}
 	permissions, err := s.addPermissions(ctx)
 	if err != nil {
@@ -49,7 +66,7 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) error {
 	}
 	after := map[*appserver.Agent][]*kit.Object{}
 	for _, connection := range connections {
-		users := slices.DeleteFunc(slices.Clone(agents), func(agent *appserver.Agent) bool { return !connection.Serves(agent.Model) })
+		users := slices.DeleteFunc(slices.Clone(covered), func(agent *appserver.Agent) bool { return !connection.Serves(agent.Model) })
 		if len(users) == 0 && !selection.Everything() {
 			continue
 		}
@@ -69,7 +86,12 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) error {
 			Omit:  kit.Chosen(map[string]bool{"name": agent.Name == "", "system": agent.System == ""}),
 		})
 	}
-	return s.addChildren(ctx, agents)
+	for _, fleet := range found {
+		if err := s.addFleet(ctx, fleet, slices.Concat(after[fleet.members[0]], permissions)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.addTaggedTools(ctx, covered, selection.Everything()), s.addChildren(ctx, agents))
 }
 
 // addPermissions gives what it has added.

@@ -1,7 +1,6 @@
 package v1
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -24,19 +23,11 @@ type foundFleet struct {
 	secretKeys []string
 }
 
-// selectFleets gives an agent that has several of the tags to the first.
 func (s *stocktaking) selectFleets(selection kit.Selection) {
-	for _, tag := range selection.Fleets {
-		fleet := &foundFleet{Selection: rollout.Selection{MatchTags: []string{tag}, ExcludeTags: slices.Clone(selection.ExcludeTags)}}
-		for _, earlier := range s.fleets {
-			if slices.ContainsFunc(earlier.members, func(member *client.Agent) bool { return fleet.Matches(member.Tags) }) {
-				fleet.ExcludeTags = append(fleet.ExcludeTags, earlier.MatchTags...)
-			}
-		}
-		fleet.members = slices.DeleteFunc(slices.Concat(s.census.Agents, s.census.Hidden), func(live *client.Agent) bool { return !fleet.Matches(live.Tags) })
-		if len(fleet.members) == 0 {
-			continue
-		}
+	agents := slices.Concat(s.census.Agents, s.census.Hidden)
+	for _, selected := range selection.FleetsAmong(taggedOf(agents)) {
+		fleet := &foundFleet{Selection: selected}
+		fleet.members = slices.DeleteFunc(slices.Clone(agents), func(live *client.Agent) bool { return !fleet.Matches(live.Tags) })
 		fleet.findCommon()
 		s.fleets = append(s.fleets, fleet)
 		s.use(slices.Concat(fleet.common.ToolIDs, fleet.common.BlockIDs, fleet.common.FolderIDs, []string{fleet.common.Model, fleet.common.Embedding})...)
@@ -164,36 +155,14 @@ func (s *stocktaking) leaveOutAll(kind string, names []string, reason string) {
 	}
 }
 
-// findCrowd gives the largest group of selected agents that have one model and the same tools, if it is large enough to be a fleet.
 func (s *stocktaking) findCrowd() *kit.Crowd {
-	groups := map[string][]*client.Agent{}
-	var largest []*client.Agent
-	for _, live := range s.agents {
-		key := fmt.Sprint(live.LLMConfig.HandleOrName(), slices.Sorted(slices.Values(slices.Concat(live.ToolIDs(), live.BuiltinTools()))))
-		if groups[key] = append(groups[key], live); len(groups[key]) > len(largest) {
-			largest = groups[key]
-		}
+	return kit.FindCrowd(taggedOf(s.agents), taggedOf(s.census.Agents))
+}
+
+func taggedOf(agents []*client.Agent) (tagged []kit.Tagged) {
+	for _, live := range agents {
+		likeness := fmt.Sprint(live.LLMConfig.HandleOrName(), slices.Sorted(slices.Values(slices.Concat(live.ToolIDs(), live.BuiltinTools()))))
+		tagged = append(tagged, kit.Tagged{Name: live.Name, Tags: live.Tags, Likeness: likeness})
 	}
-	if len(largest) < kit.CrowdSize {
-		return nil
-	}
-	crowd, inside, everywhere := &kit.Crowd{}, map[string]int{}, map[string]int{}
-	for _, live := range largest {
-		crowd.Names = append(crowd.Names, live.Name)
-		for _, tag := range live.Tags {
-			inside[tag]++
-		}
-	}
-	for _, live := range s.census.Agents {
-		for _, tag := range live.Tags {
-			everywhere[tag]++
-		}
-	}
-	// The best tag is on most of the group, and on few other agents.
-	misfits := func(tag string) int { return len(largest) - inside[tag] + everywhere[tag] - inside[tag] }
-	tags := slices.DeleteFunc(slices.Sorted(maps.Keys(inside)), func(tag string) bool { return 2*inside[tag] <= len(largest) })
-	if len(tags) > 0 {
-		crowd.Tag = slices.MinFunc(tags, func(a, b string) int { return cmp.Compare(misfits(a), misfits(b)) })
-	}
-	return crowd
+	return tagged
 }
