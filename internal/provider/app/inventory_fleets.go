@@ -107,7 +107,7 @@ func (s *stocktaking) addFleet(ctx context.Context, fleet foundFleet, after []*k
 		switch kind, key, _ := strings.Cut(part, "."); {
 		case kind == labelKind:
 			memory[key] = fleetEntry{}
-		case kind == secretKind && len(common[part]) >= minSecretLength:
+		case kind == secretKind && len(common[part]) >= appserver.MinSecretLength:
 			secretKeys = append(secretKeys, key)
 			object.Secrets = map[string][]string{"secrets_wo": secretKeys}
 		}

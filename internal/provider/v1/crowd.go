@@ -8,5 +8,5 @@ import (
 
 // FindCrowd gives the picked agents that seem to be an application's users, or nil.
 func FindCrowd(picked []*client.Agent, census *base.Census) *kit.Crowd {
-	return (&stocktaking{agents: picked, census: census}).findCrowd()
+	return kit.FindCrowd(taggedOf(picked), taggedOf(census.Agents))
 }

@@ -46,7 +46,7 @@ func (s *stocktaking) run(ctx context.Context, selection kit.Selection) (err err
 	}
 	s.selectAgents(selection)
 	if !selection.All {
-		s.Crowd = s.findCrowd()
+		s.Crowd = FindCrowd(s.agents, s.census)
 	}
 	if s.selectFleets(selection); s.Crowd != nil || (len(s.agents)+len(s.fleets) == 0 && !s.everything) {
 		return nil

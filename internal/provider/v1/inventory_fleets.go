@@ -155,10 +155,6 @@ func (s *stocktaking) leaveOutAll(kind string, names []string, reason string) {
 	}
 }
 
-func (s *stocktaking) findCrowd() *kit.Crowd {
-	return kit.FindCrowd(taggedOf(s.agents), taggedOf(s.census.Agents))
-}
-
 func taggedOf(agents []*client.Agent) (tagged []kit.Tagged) {
 	for _, live := range agents {
 		likeness := fmt.Sprint(live.LLMConfig.HandleOrName(), slices.Sorted(slices.Values(slices.Concat(live.ToolIDs(), live.BuiltinTools()))))
