@@ -11,6 +11,10 @@ import (
 // The fleet has one member, which the application made and which outlasts a destroy.
 const appMember = "member"
 
+// afterTheAgent keeps these subjects from adding to the requests in flight, all of which fail with one dropped connection.
+const afterTheAgent = `depends_on = [letta_app_memory_file.persona, letta_app_memory_file.human, letta_app_tool.this, letta_app_skill.this,
+	letta_app_schedule.this, letta_app_secret.this, letta_app_permissions.this]`
+
 func renewAppMember(w *world) {
 	for _, id := range w.app.AgentsNamed(appMember) {
 		w.app.Send("agent_delete", `"agent_id": %q`, id)
@@ -32,7 +36,7 @@ func storedFiles(w *world, folder string) []string {
 func appFleetSubject() subject {
 	member := func(w *world) string { return w.app.AgentsNamed(appMember)[0] }
 	return subject{
-		address: "letta_app_fleet.this", fixed: "match_tags = [\"member\"]\nrollout_percent = 100",
+		address: "letta_app_fleet.this", fixed: "match_tags = [\"member\"]\nrollout_percent = 100\ndepends_on = [letta_app_tool.tagged]",
 		read: func(w *world) acctest.Document {
 			id := member(w)
 			file := func(path string) string {
@@ -66,7 +70,7 @@ func appFleetSubject() subject {
 func taggedToolSubject() subject {
 	read := func(w *world) acctest.Document { return parsed(w.T, acctest.ReadText(w.T, storedFiles(w, "tools")[0])) }
 	return subject{
-		address: "letta_app_tool.tagged", fixed: "match_tags = [\"member\"]\nname = \"search\"", read: read,
+		address: "letta_app_tool.tagged", fixed: "match_tags = [\"member\"]\nname = \"search\"\n" + afterTheAgent, read: read,
 		write: func(w *world, fields string) {
 			if err := os.WriteFile(storedFiles(w, "tools")[0], []byte(overlaid(read(w), fields)), 0o600); err != nil {
 				w.T.Fatal(err)
