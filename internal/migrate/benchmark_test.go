@@ -26,7 +26,7 @@ var migrateArgs = []string{"-ids", "ids.csv", "-fleet", "customer"}
 
 // BenchmarkMigrate compares migrate with a plain script, and long histories with each other. `make bench` runs it.
 func BenchmarkMigrate(b *testing.B) {
-	for _, size := range []struct{ agents, rounds int }{{12, 3}, {300, 1}} {
+	for _, size := range []struct{ agents, rounds int }{{8, 3}, {300, 1}} {
 		b.Run(fmt.Sprintf("%d_agents", size.agents), func(b *testing.B) {
 			ws := acctest.NewUntunedWorkspace(b, devtest.PrivateServer(b, devserver.Options{}))
 			acctest.InParallel(size.agents, func(i int) string {
