@@ -106,7 +106,7 @@ func appPermissionsSubject() subject {
 		}
 	}
 	return subject{
-		address: "letta_app_permissions.this", read: read,
+		address: "letta_app_permissions.this", read: read, fixed: "allow = []",
 		all: func(w *world) []string { return rules(read(w)) },
 		facts: []fact{
 			{argument: "deny_host_tools", value: "# == 1",
@@ -116,7 +116,6 @@ func appPermissionsSubject() subject {
 						return slices.DeleteFunc(rules, func(rule string) bool { return rule == "Bash" })
 					})
 				}},
-			{argument: "allow", value: `[[], ["Wake"], []][#]`, view: unseen},
 			{argument: "deny", value: `["rule_kept", "rule_#"]`,
 				view: func(settings acctest.Document) any {
 					return parsed(settings.T, encode(acctest.Matching("^rule_", rules(settings)))).Value

@@ -36,10 +36,20 @@ func newAppWorld(t *testing.T, server *devserver.AppServer) *world {
 	w.converse = func() func() []devserver.ModelRequest {
 		usual, other := w.app.DefaultConversation(w.ID(appAgent)), w.app.NewConversation(w.ID(appAgent))
 		return func() []devserver.ModelRequest {
-			return []devserver.ModelRequest{usual.NextRequest(), other.NextRequest()}
+			return []devserver.ModelRequest{withLatestSkill(usual.NextRequest()), withLatestSkill(other.NextRequest())}
 		}
 	}
 	return w
+}
+
+var skillVersion = regexp.MustCompile(`skill-v\d`)
+
+// withLatestSkill allows for Letta Code 0.34, which keeps an open conversation's list of skills, and supersedes it in a message.
+func withLatestSkill(r devserver.ModelRequest) devserver.ModelRequest {
+	if mentions := skillVersion.FindAllString(r.Body, -1); mentions != nil {
+		r.System = skillVersion.ReplaceAllString(r.System, mentions[len(mentions)-1])
+	}
+	return r
 }
 
 // ofEachAppAgent lists what belongs to agents.
