@@ -22,7 +22,7 @@ const reachedTheSandbox = "port is not open"
 func tryBareTemplate(t *testing.T, count int, spoil func(http.ResponseWriter, *http.Request, http.Handler) bool) (output string, sandboxes []e2b.Sandbox) {
 	t.Helper()
 	cloud := must(e2b.Start(e2b.Runtime{}))(t)
-	defer cloud.Close()
+	defer func() { _ = cloud.Close() }()
 	env := cloud.AppEnvironment()
 	cloud.SetPlan(e2b.FreePlan)
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(strings.TrimPrefix(env[1], "E2B_API_URL=")))(t))
