@@ -18,22 +18,22 @@ func TestAccAppAgentMemory(t *testing.T) {
 	app := ws.UseAppServer()
 	proxy := ws.ThroughSocketProxy(app)
 	const address, human = "letta_app_agent.agent", `human = { initial_value = "Nothing yet." }`
-	ws.WriteFile("persona.md", "\uFEFFIt costs $$5,\r\nor $&.")
-	ws.Apply(withMemory(`persona = { value = file("persona.md"), description = "Who you are", limit = 500 }`, human))
+	ws.WriteFile("manner.md", "\uFEFFIt costs $$5,\r\nor $&.")
+	ws.Apply(withMemory(`manner = { value = file("manner.md"), description = "Who you are", limit = 500 }`, human))
 	agent := ws.ID(address)
 	open := app.NewConversation(agent)
 	open.PromptHas("It costs $$5,\nor $&.", "Who you are Keep it under 500 characters.", "Nothing yet.")
 
 	// What the agent learns is not drift, and an edit of the configuration's text is.
 	app.WriteFile(agent, acctest.PromptPath("human"), acctest.MemoryText("Learned."))
-	app.WriteFile(agent, acctest.PromptPath("persona"), acctest.MemoryText("An edit."))
+	app.WriteFile(agent, acctest.PromptPath("manner"), acctest.MemoryText("An edit."))
 	ws.Repair().Has("- An edit.", `"Notes" -> "Who you are"`).Lacks("Learned.")
 	ws.PlanFails(withMemory(`human = { value = "Mine." }`)).Has("This would overwrite learned memory")
 	ws.PlanFails(withMemory(human) + acctest.AppFileConfig("file", acctest.PromptPath("human"), contentOf("content", "Mine."))).Has(`Two resources manage the label "human"`)
 
 	// The apply dies with the commit made, and the prompt as it was.
-	const persona = `persona = { value = "Second." }`
-	ws.Write(withMemory(persona, `user = { moved_from = "human" }`))
+	const manner = `manner = { value = "Second." }`
+	ws.Write(withMemory(manner, `user = { moved_from = "human" }`))
 	killAt(ws, proxy, socketproxy.Commit)
 	ws.Repair().Has("recompile_pending = true -> false")
 	open.PromptHas("Second.", "Learned.", "!It costs", "!Who you are")

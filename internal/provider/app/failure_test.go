@@ -129,7 +129,7 @@ func TestAccAppFailedApplyConverges(t *testing.T) {
 		return protected + acctest.AppScheduleConfig(`prompt = "x"`, `cron = "0 9 29 2 *"`) +
 			acctest.AppFileConfig("policy", acctest.PromptPath("policy"), contentOf("content", text)) + acctest.AppFileConfig("human", acctest.PromptPath("human"), contentOf("initial_content", "Start."))
 	}
-	faults := map[string]socketproxy.Fault{"cron_add": socketproxy.LoseReply, "conversation_recompile": socketproxy.Refuse}
+	faults := map[string]socketproxy.Fault{"cron_add": socketproxy.LoseReply, "conversation_list": socketproxy.Refuse}
 	proxy.Spoil(func(requestType string) socketproxy.Fault {
 		if requestType == "cron_add" {
 			faults["cron_list"] = socketproxy.Refuse
@@ -155,7 +155,7 @@ func TestAccAppFailedApplyConverges(t *testing.T) {
 	open.PromptHas("Second text.", "Start.", "!First text.")
 
 	withoutPolicy := protected + acctest.AppFileConfig("human", acctest.PromptPath("human"), contentOf("initial_content", "Start."))
-	spoil(map[string]socketproxy.Fault{"conversation_recompile": socketproxy.Refuse})
+	spoil(map[string]socketproxy.Fault{"conversation_list": socketproxy.Refuse})
 	ws.ApplyFails(withoutPolicy).Has("The next apply recompiles it")
 	spoil(nil)
 	ws.Repair().Has("1 destroyed")
