@@ -1,6 +1,6 @@
 # The provider's source address is set in main.go alone.
 ADDRESS = $(shell sed -n 's/^.*address *= *"\(.*\)".*$$/\1/p' main.go)
-VERSION ?= 0.2.0
+VERSION ?= 0.3.0
 CLI ?= terraform
 TESTARGS ?=
 # All of them, with the slowest first so that the others run beside them.
