@@ -44,8 +44,13 @@ func TestAccAppAgentMemory(t *testing.T) {
 	app.FileHas(agent, acctest.PromptPath("human"), acctest.MemoryText("Learned."))
 	open.PromptHas("Learned.", "!Second.")
 
+	// A file's resource is destroyed after the agent has taken its text over.
+	ws.Apply(withMemory(human) + acctest.AppFileConfig("file", acctest.PromptPath("notes"), contentOf("content", "Ours."), "lifecycle { create_before_destroy = true }"))
+	ws.Apply(withMemory(human, `notes = {}`)).Has("1 changed, 1 destroyed")
+	app.FileHas(agent, acctest.PromptPath("notes"), acctest.MemoryText("Ours."))
+
 	ws.Expect(0, "state", "rm", address)
-	ws.Apply(withMemory(human, `notes = { value = "Ours.", read_only = false }`)+acctest.ImportConfig(address, agent)).Has("1 imported", "The block keeps its text")
+	ws.Apply(withMemory(human, `notes = { value = "Ours.\n", read_only = false }`)+acctest.ImportConfig(address, agent)).Has("1 imported", "The block keeps its text")
 	app.Send("delete_memory_file", `"agent_id": %q, "path": %q`, agent, acctest.PromptPath("notes"))
 	ws.Repair().Has(`+ "notes"`)
 	app.WriteFile(agent, acctest.PromptPath("notes"), acctest.MemoryText("Theirs."))

@@ -90,6 +90,12 @@ func (r *agentResource) Update(ctx context.Context, req resource.UpdateRequest, 
 			return
 		}
 	}
+	// A letta_app_memory_file that hands its text over must not delete it afterwards.
+	for label := range plan.Memory.Elements() {
+		for _, file := range []string{label + ".md", "system/" + label + ".md"} {
+			r.successors.Claim(claimKey{memoryFileType, plan.ID.ValueString() + "/" + file}, nil)
+		}
+	}
 	// The plan has given the guards' warnings.
 	_, err := r.app.UpdateAgent(ctx, plan.ID.ValueString(), plan.changeFrom(state, new(diag.Diagnostics)))
 	if resp.Diagnostics.Append(report.APIError("update agent", plan.Name.ValueString(), err)); err == nil {

@@ -19,6 +19,7 @@ import (
 const modRefusal = "A mod would not run in the required sandbox"
 
 func (r *memoryFileResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	if !fileProtection.Plan(ctx, req, resp) {
 		return
 	}
@@ -68,7 +69,7 @@ func (r *memoryFileResource) planMove(ctx context.Context, plan, state memoryFil
 	}
 	err := r.app.CheckMove(ctx, plan.AgentID.ValueString(), from, to)
 	if errors.As(err, new(*api.NameTakenError)) {
-		diags.Append(report.NameTakenAtPlan(path.Root("path"), to, err))
+		diags.Append(r.uniqueID(plan.id()).Taken(report, path.Root("path"), err))
 	} else {
 		diags.Append(report.PlanError("move memory file", from, err))
 	}
@@ -86,7 +87,7 @@ func (r *memoryFileResource) planNewFile(ctx context.Context, plan memoryFileMod
 	}
 	diags.Append(modWarning(spec.Path))
 	if kit.Known(plan.AgentID, plan.Path, text) {
-		diags.Append(report.NameTakenAtPlan(path.Root("path"), spec.Path, r.app.CheckFileIsFree(ctx, spec)))
+		diags.Append(r.uniqueID(plan.id()).Taken(report, path.Root("path"), r.app.CheckFileIsFree(ctx, spec)))
 	}
 }
 

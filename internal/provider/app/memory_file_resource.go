@@ -14,12 +14,14 @@ import (
 	"terraform-provider-letta/internal/provider/kit"
 )
 
+const memoryFileType = "app_memory_file"
+
 var fileProtection = kit.Protection{Noun: "memory file", Loss: "what the agent has written to it"}
 
 type memoryFileResource struct{ baseResource }
 
 func newMemoryFileResource() resource.Resource {
-	return &memoryFileResource{newBaseResource("app_memory_file", "agent_id", "path")}
+	return &memoryFileResource{newBaseResource(memoryFileType, "agent_id", "path")}
 }
 
 func (r *memoryFileResource) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -47,6 +49,7 @@ func (r *memoryFileResource) Create(ctx context.Context, req resource.CreateRequ
 }
 
 func (r *memoryFileResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	var state memoryFileModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return

@@ -77,7 +77,7 @@ func TestAccAppLearnedMemoryIsKept(t *testing.T) {
 	ws.PlanFails(config(contentOf("content", "Mine."))).Has("This would overwrite learned memory")
 
 	ws.Expect(0, "state", "rm", address)
-	ws.ApplyFails(config(contentOf("content", "Mine."))).Has("already exists", fmt.Sprintf(`to = letta_app_memory_file.<name> id = "%s/%s"`, agent, human))
+	ws.PlanFails(config(contentOf("content", "Mine."))).Has("already exists", fmt.Sprintf(`to = letta_app_memory_file.<name> id = "%s/%s"`, agent, human))
 	ws.Apply(config() + acctest.ImportConfig(address, agent+"/"+human)).Has("1 imported, 0 added, 0 changed")
 	ws.Resource(address).Is("content", "null").Is("deletion_protection", "true")
 	app.FileHas(agent, human, acctest.MemoryText("Learned."))
@@ -136,7 +136,7 @@ func TestAccAppMemoryFilesMoveAndComeFromWindows(t *testing.T) {
 	open.PromptHas("<client>", "Learned.", "!<customer>")
 
 	app.WriteFile(agent, acctest.PromptPath("taken"), acctest.MemoryText("Also learned."))
-	ws.ApplyFails(config(acctest.PromptPath("rules"), acctest.PromptPath("taken"))).Has("already exists")
+	ws.PlanFails(config(acctest.PromptPath("rules"), acctest.PromptPath("taken"))).Has("already exists")
 	app.FileHas(agent, acctest.PromptPath("client"), learned)
 	app.FileHas(agent, acctest.PromptPath("taken"), acctest.MemoryText("Also learned."))
 }

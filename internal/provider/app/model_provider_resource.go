@@ -77,6 +77,7 @@ func checkBaseURL(address string) error {
 }
 
 func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	if req.Plan.Raw.IsNull() {
 		kind := appserver.ProviderType{ID: kit.Attribute[types.String](ctx, req.State, "type", &resp.Diagnostics).ValueString()}
 		resp.Diagnostics.Append(r.lossWarning(ctx, fmt.Sprintf("Agents lose the model provider %q", kind.ID),
@@ -104,7 +105,7 @@ func (r *modelProviderResource) ModifyPlan(ctx context.Context, req resource.Mod
 			config.checkFields(kind, !creates && !kit.WasWritten(ctx, req.Private, apiKeyName, ""), &resp.Diagnostics)
 		}
 		if err == nil && creates {
-			resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("type"), kind.ID, kind.CheckFree()))
+			resp.Diagnostics.Append(r.uniqueID(config.Type).Taken(report, path.Root("type"), kind.CheckFree()))
 		}
 	}
 }
@@ -158,6 +159,7 @@ func (r *modelProviderResource) noModelsWarning(ctx context.Context, kind string
 }
 
 func (r *modelProviderResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	var state modelProviderModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return

@@ -72,7 +72,7 @@ func TestAccAppModelProviderLifecycle(t *testing.T) {
 	ws.Repair().Has("1 added, 0 changed", "The agent's model is not offered")
 
 	ws.Expect(0, "state", "rm", address)
-	ws.ApplyFails(rotated).Has(`App model provider "anthropic" already exists`, "to = letta_app_model_provider.<name>")
+	ws.PlanFails(rotated).Has(`App model provider "anthropic" already exists`, "to = letta_app_model_provider.<name>")
 	ws.Apply(config() + acctest.ImportConfig(address, "anthropic")).Has("1 imported, 0 added, 0 changed")
 	usesKey("-3")
 	ws.Destroy().Has(`Agents lose the model provider "anthropic"`, "1 of the server's agents", "agent_UNIQ")

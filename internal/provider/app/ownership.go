@@ -1,9 +1,11 @@
 package app
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-letta/internal/appserver"
@@ -58,4 +60,13 @@ func (d *Data) claim(agentID types.String, part, resourceName string) diag.Diagn
 	}
 	return diag.NewErrorDiagnostic("Two resources manage "+part, fmt.Sprintf("A letta_%s and a letta_%s both write %s of one agent, and would undo each other. "+
 		"Remove the letta_app_memory_file. To keep its text on the server, use a `removed` block with destroy = false.", owner, resourceName, part))
+}
+
+func (r *baseResource) uniqueID(id types.String) kit.UniqueName {
+	return kit.UniqueName{Notes: &r.owners, Scope: r.Name, Name: id.ValueString()}
+}
+
+// noteInState is for Read and ModifyPlan. An object that the state holds may be freed in this run, so its name is not refused at plan.
+func (r *baseResource) noteInState(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) {
+	r.uniqueID(kit.Attribute[types.String](ctx, state, "id", diags)).InState()
 }

@@ -100,6 +100,7 @@ func (r *permissionsResource) ValidateConfig(ctx context.Context, req resource.V
 }
 
 func (r *permissionsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	diags := &resp.Diagnostics
 	if req.Plan.Raw.IsNull() {
 		if diags.Append(r.checkRemoval(ctx, r.planDeadline())); !diags.HasError() {
@@ -119,7 +120,7 @@ func (r *permissionsResource) ModifyPlan(ctx context.Context, req resource.Modif
 	}
 	if req.State.Raw.IsNull() {
 		live, err := r.app.Permissions(ctx)
-		diags.Append(report.NameTakenAtPlan(path.Root("id"), "", cmp.Or(err, live.CheckFree())), brokenSettingsWarning(live))
+		diags.Append(r.uniqueID(types.StringValue(appserver.PermissionsID)).Taken(report, path.Root("id"), cmp.Or(err, live.CheckFree())), brokenSettingsWarning(live))
 	}
 }
 
@@ -153,6 +154,7 @@ func (r *permissionsResource) Create(ctx context.Context, req resource.CreateReq
 }
 
 func (r *permissionsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	var state permissionsModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return

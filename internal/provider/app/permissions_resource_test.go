@@ -112,7 +112,7 @@ func testPermissionsLifecycle(t *testing.T, ws *acctest.Workspace, app *acctest.
 	expectResult(t, app.Call(ws.ID("letta_app_agent.agent"), "Skill", `{"skill": "any"}, offered or not`), "denied")
 
 	ws.Expect(0, "state", "rm", address)
-	ws.ApplyFails(config()).Has("already exists", `id = "server"`)
+	ws.PlanFails(config()).Has("already exists", `id = "server"`)
 	imported := config(`deny = ["Skill", "their_tool"]`)
 	ws.Apply(imported + acctest.ImportConfig(address, "server")).Has("1 imported, 0 added, 0 changed")
 

@@ -70,7 +70,7 @@ func TestAccAppScheduleAndSecretLifecycle(t *testing.T) {
 	ws.PlanIsEmpty()
 
 	ws.Expect(0, "state", "rm", schedule, secret)
-	ws.ApplyFails(acctest.AppAgentConfig("agent")+acctest.AppSecretConfig("TOKEN", `value_wo = "long-enough"`)).Has("already exists", `id = "`+agent+`/TOKEN"`)
+	ws.PlanFails(acctest.AppAgentConfig("agent")+acctest.AppSecretConfig("TOKEN", `value_wo = "long-enough"`)).Has("already exists", `id = "`+agent+`/TOKEN"`)
 	ws.Apply(plainSchedule + acctest.AppSecretConfig("TOKEN") + acctest.ImportConfig(schedule, agent+"/"+id) + acctest.ImportConfig(secret, agent+"/TOKEN")).
 		Has("2 imported, 0 added, 0 changed")
 	app.Secrets(agent).Holds("secrets.value", "kept", "third-value")

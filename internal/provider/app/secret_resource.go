@@ -68,6 +68,7 @@ func (r *secretResource) value(m secretModel) kit.Secret {
 }
 
 func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -80,7 +81,7 @@ func (r *secretResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 	if key := config.Key.ValueString(); req.State.Raw.IsNull() && kit.Known(config.AgentID, config.Key, config.Value) {
 		err := r.app.CheckSecretIsFree(ctx, config.AgentID.ValueString(), key, config.Value.ValueString())
-		resp.Diagnostics.Append(report.NameTakenAtPlan(path.Root("key"), key, err))
+		resp.Diagnostics.Append(r.uniqueID(config.id()).Taken(report, path.Root("key"), err))
 	}
 	kit.PlanSecrets(ctx, req, resp, r.value(state))
 	if kit.HasMarker(ctx, resp.Private, "value_wo") && kit.IsSet(config.Value) && utf8.RuneCountInString(config.Value.ValueString()) < appserver.MinSecretLength {
@@ -111,6 +112,7 @@ func (r *secretResource) Create(ctx context.Context, req resource.CreateRequest,
 }
 
 func (r *secretResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	var state secretModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return

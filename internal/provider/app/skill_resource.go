@@ -105,6 +105,7 @@ func (m skillModel) readSource(diags *diag.Diagnostics) appserver.Skill {
 }
 
 func (r *skillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	if req.Plan.Raw.IsNull() {
 		return
 	}
@@ -138,7 +139,7 @@ func (r *skillResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 		resp.RequiresReplace.Append(path.Root("name"))
 	}
 	if kit.Known(plan.ID, plan.Files) && (req.State.Raw.IsNull() || plan.ID.Equal(state.ID)) && !plan.Files.Equal(state.Files) {
-		diags.Append(report.NameTakenAtPlan(path.Root("name"), name, r.app.CheckSkillIsFree(ctx, plan.AgentID.ValueString(), name, state.summary(), plan.summary())))
+		diags.Append(r.uniqueID(plan.ID).Taken(report, path.Root("name"), r.app.CheckSkillIsFree(ctx, plan.AgentID.ValueString(), name, state.summary(), plan.summary())))
 	}
 }
 
@@ -178,6 +179,7 @@ func (r *skillResource) Create(ctx context.Context, req resource.CreateRequest, 
 }
 
 func (r *skillResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	r.noteInState(ctx, req.State, &resp.Diagnostics)
 	var state skillModel
 	if resp.Diagnostics.Append(req.State.Get(ctx, &state)...); resp.Diagnostics.HasError() {
 		return

@@ -74,7 +74,7 @@ func TestAccAppSkillLifecycle(t *testing.T) {
 
 	ws.Expect(0, "state", "rm", address)
 	ws.WriteFile("refunds/build/added.txt", "Ours.")
-	ws.ApplyFails(config).Has("already exists", fmt.Sprintf(`id = "%s/refunds"`, agent))
+	ws.PlanFails(config).Has("already exists", fmt.Sprintf(`id = "%s/refunds"`, agent))
 	ws.WriteFile("refunds/build/added.txt", "Added.")
 	ws.Apply(config + acctest.ImportConfig(address, agent+"/refunds")).Has("1 imported, 0 added, 0 changed")
 	ws.PlanFails(config + acctest.AppFileConfig("file", "skills/refunds/more.txt", `content = "x"`)).Has(`Two resources manage the skill "refunds"`)
