@@ -67,7 +67,7 @@ func TestAccExportV1Server(t *testing.T) {
 
 	ws.Export(0, "-out", ".", "-all").Lacks("\x1b").Has("Read ", fmt.Sprint(customers+9, " letta_agent"), "terraform init",
 		`hidden": It is hidden`, `Blocks of the agent "builder" (1)`, `Passages of the archive "shared" (1)`, `outside.txt": Invalid file name`, `The model_endpoint of the agent "Support"`,
-		"letta_folder_file.handbook_menu_txt: source, in the state alone", "An empty server would lack", `letta_agent.support: the text of "human"`, "secrets_wo (TOKEN)")
+		"letta_folder_file.handbook_menu_txt: source, in the state alone", "An empty server would lack", `letta_agent.support: the text of "a/b, c&d+e", the text of "human"`, "secrets_wo (TOKEN)")
 	isFitToCommit(ws)
 	hasEveryType(ws, false)
 	exportsTheSameAgain(ws)
