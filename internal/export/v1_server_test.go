@@ -85,7 +85,10 @@ resource "letta_tool" "client" {
   client_side = true
   json_schema = jsonencode({ name = "ask_user", description = "Ask.", parameters = { type = "object", properties = {} } })
 }
-resource "letta_archive" "shared" { name = "shared" }
+resource "letta_archive" "shared" {
+  name      = "shared"
+  embedding = "openai/text-embedding-3-small"
+}
 resource "letta_archive_passage" "seeded" {
   archive_id = letta_archive.shared.id
   text       = "Seeded."
