@@ -175,7 +175,7 @@ func appSubjects() []subject {
 					url := w.app.Server.Model.BaseURL("small", "large", numbered("outside_#", n))
 					w.app.Send("connect_provider", `"target": "local", "provider_id": "openai-compatible", "fields": {"apiKey": %q, "baseUrl": %q}`, devserver.ModelKey, url)
 				}},
-				{argument: "api_key_wo", value: `"sk-stand-in-key-v#"`, view: unseen},
+				{argument: "api_key_wo", value: `"sk-stand-in-key-v#"`, view: unseen, needed: true},
 				{argument: "api_key_wo_version", value: "#", view: unseen},
 			},
 		},

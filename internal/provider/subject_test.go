@@ -279,5 +279,7 @@ func testEveryType[S io.Closer](t *testing.T, start func(testing.TB, devserver.O
 		}
 	})
 	t.Run("outside writes", func(t *testing.T) { testOutsideWrites(t, newWorld(t)) })
+	// That test leaves its objects behind.
+	spoilt = true
 	return newWorld
 }

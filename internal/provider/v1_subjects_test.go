@@ -134,7 +134,8 @@ func agentSubjects() []subject {
 			{argument: "metadata", value: `{ kept = "Yes.", key_# = "Yes." }`},
 			{argument: "timezone", value: `["", "Europe/Paris", "Europe/Rome"][#]`, outside: `"Asia/Tokyo"`},
 			{argument: "message_buffer_autoclear", value: "# == 2"},
-			{argument: "enable_sleeptime", value: "# == 1"},
+			// Letta makes the flag null when it deletes the companion, which means off too.
+			{argument: "enable_sleeptime", value: "# == 1", outside: "false", view: func(agent acctest.Document) any { return agent.At("enable_sleeptime").Value == true }},
 			{argument: "max_files_open", value: "#"},
 			{argument: "per_file_view_window_char_limit", value: "#000"},
 			{argument: "deletion_protection", value: "# == 1", view: unseen},

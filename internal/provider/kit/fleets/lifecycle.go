@@ -52,17 +52,17 @@ type Lifecycle[M any, P Model[M]] struct {
 }
 
 func (l Lifecycle[M, P]) ValidateConfig(config P, diags *diag.Diagnostics) {
-	if l.Run != nil && !config.common().Secrets.IsNull() {
-		l.Run.notes.Store(secretsNoteOf(config.common()), true)
+	if l.Run != nil && !config.Shared().Secrets.IsNull() {
+		l.Run.notes.Store(secretsNoteOf(config.Shared()), true)
 	}
-	config.common().validateTags(diags)
+	config.Shared().validateTags(diags)
 }
 
 // Create saves nothing unless it reaches every member. Terraform would taint the fleet, and the next
 // apply would take what it gave from all of them before it gave that again.
 func (l Lifecycle[M, P]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	config, plan := P(new(M)), P(new(M))
-	fleet := plan.common()
+	fleet := plan.Shared()
 	resp.Diagnostics.Append(req.Config.Get(ctx, config)...)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, plan)...)
 	timeout, diags := fleet.Timeouts.Create(ctx, defaultTimeout)
@@ -70,7 +70,7 @@ func (l Lifecycle[M, P]) Create(ctx context.Context, req resource.CreateRequest,
 		return
 	}
 	fleet.ID, fleet.CreateBody = types.StringValue("fleet-"+api.NewMarker()), l.appliedBody(ctx, plan, &resp.Diagnostics)
-	secrets := l.Run.secretsOfPlan(config.common(), &Common{}, nil)
+	secrets := l.Run.secretsOfPlan(config.Shared(), &Common{}, nil)
 	target := Target[M]{Fleet: *plan, Change: l.change(plan, new(M), secrets), Key: fleet.recordKey(Common{}), NewID: fleet.ID.ValueString()}
 	survey, _ := l.rollOut(ctx, timeout, target, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
@@ -85,7 +85,7 @@ func (l Lifecycle[M, P]) Create(ctx context.Context, req resource.CreateRequest,
 // Read calls faults for the attributes that only one server's fleets have.
 func (l Lifecycle[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse, faults func(state P)) {
 	state := P(new(M))
-	fleet := state.common()
+	fleet := state.Shared()
 	if resp.Diagnostics.Append(req.State.Get(ctx, state)...); resp.Diagnostics.HasError() {
 		return
 	}
@@ -113,7 +113,7 @@ type refreshed struct {
 
 func (l Lifecycle[M, P]) refresh(ctx context.Context, state P, secretKeys []string) (found *refreshed, err error) {
 	found, change := &refreshed{}, rollout.Refresh(l.spec(state, secretsNamed(secretKeys)))
-	server := l.Members(Target[M]{Fleet: *state, Change: change, Key: state.common().ID.ValueString()})
+	server := l.Members(Target[M]{Fleet: *state, Change: change, Key: state.Shared().ID.ValueString()})
 	record, err := server.Record(ctx)
 	if err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ func (l Lifecycle[M, P]) refresh(ctx context.Context, state P, secretKeys []stri
 // Update reports whether the rollout began, and so whether the state was saved.
 func (l Lifecycle[M, P]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) bool {
 	config, plan, state := P(new(M)), P(new(M)), P(new(M))
-	fleet, prior := plan.common(), state.common()
+	fleet, prior := plan.Shared(), state.Shared()
 	resp.Diagnostics.Append(req.Config.Get(ctx, config)...)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, plan)...)
 	resp.Diagnostics.Append(req.State.Get(ctx, state)...)
@@ -143,7 +143,7 @@ func (l Lifecycle[M, P]) Update(ctx context.Context, req resource.UpdateRequest,
 		return false
 	}
 	fleet.CreateBody = l.appliedBody(ctx, plan, &resp.Diagnostics)
-	secrets := secretsOfApply(ctx, config.common(), req.Private)
+	secrets := secretsOfApply(ctx, config.Shared(), req.Private)
 	target := Target[M]{Fleet: *plan, Change: l.change(plan, state, secrets), Key: prior.ID.ValueString()}
 	target.Change.Drift = storedAs[rollout.Drift](ctx, req.Private, driftKey)
 	survey, unfinished := l.rollOut(ctx, timeout, target, &resp.Diagnostics)
@@ -171,14 +171,14 @@ func (l Lifecycle[M, P]) Delete(ctx context.Context, req resource.DeleteRequest,
 	state := P(new(M))
 	resp.Diagnostics.Append(req.State.Get(ctx, state)...)
 	resp.Diagnostics.Append(l.protection().Check(ctx, req.State)...)
-	timeout, diags := state.common().Timeouts.Delete(ctx, defaultTimeout)
+	timeout, diags := state.Shared().Timeouts.Delete(ctx, defaultTimeout)
 	resp.Diagnostics.Append(diags...)
 	_, _ = l.rollOut(ctx, timeout, l.withdrawal(ctx, state, req.Private), &resp.Diagnostics)
 }
 
 func (l Lifecycle[M, P]) withdrawal(ctx context.Context, state P, private kit.PrivateState) Target[M] {
 	spec := l.spec(state, secretsNamed(storedAs[[]string](ctx, private, secretKeysKey)))
-	return Target[M]{Change: rollout.Withdrawal(spec), Key: state.common().ID.ValueString()}
+	return Target[M]{Change: rollout.Withdrawal(spec), Key: state.Shared().ID.ValueString()}
 }
 
 // rollOut does nothing after an earlier error. It gives a survey once the rollout has begun, and the outcome of one that did not finish.
@@ -211,10 +211,10 @@ func (l Lifecycle[M, P]) rollOut(ctx context.Context, timeout time.Duration, tar
 
 // appliedBody makes create_body if the plan could not.
 func (l Lifecycle[M, P]) appliedBody(ctx context.Context, plan P, diags *diag.Diagnostics) types.String {
-	if body := plan.common().CreateBody; !body.IsUnknown() {
+	if body := plan.Shared().CreateBody; !body.IsUnknown() {
 		return body
 	}
 	body, err := l.SignUpBody(ctx, *plan)
-	diags.Append(l.Report.APIError("make create_body for fleet", plan.common().Name(), err))
+	diags.Append(l.Report.APIError("make create_body for fleet", plan.Shared().Name(), err))
 	return types.StringValue(body)
 }

@@ -40,7 +40,7 @@ type Common struct {
 // Model is a pointer to a struct that embeds Common.
 type Model[M any] interface {
 	*M
-	common() *Common
+	Shared() *Common
 	KnowsReach() bool
 	// MemberValues has the arguments that members get, but for the secrets. Each key is the field of its parts.
 	MemberValues() map[string]attr.Value
@@ -51,7 +51,7 @@ type Model[M any] interface {
 // MemoryValue is the field and the kind of the part that holds a label's text. A dot and the label follow.
 const MemoryValue = "memory/value"
 
-func (c *Common) common() *Common { return c }
+func (c *Common) Shared() *Common { return c }
 
 // Name is for messages.
 func (c Common) Name() string {
@@ -162,17 +162,17 @@ func (l Lifecycle[M, P]) spec(m P, secrets secretValues) rollout.Spec {
 func (l Lifecycle[M, P]) change(plan, state P, secrets plannedSecrets) rollout.Change {
 	change := rollout.Change{
 		Change:    api.Change[rollout.Spec]{From: l.spec(state, secrets.From), To: l.spec(plan, secrets.To)},
-		Protected: plan.common().DeletionProtection.ValueBool(), WritesSecrets: secrets.Write,
+		Protected: plan.Shared().DeletionProtection.ValueBool(), WritesSecrets: secrets.Write,
 	}
-	for label := range state.common().Memory.Elements() {
-		part, prior := MemoryValue+"."+label, state.common().text(label)
+	for label := range state.Shared().Memory.Elements() {
+		part, prior := MemoryValue+"."+label, state.Shared().text(label)
 		if want, managed := change.To.Parts[part]; managed && prior.Value.IsNull() {
 			want.Initial = new(prior.Initial.ValueString())
 			change.To.Parts[part] = want
 		}
 	}
 	for field, value := range plan.MemberValues() {
-		if !kit.Known(value) && (field != "memory" || plan.common().memoryUndecided()) {
+		if !kit.Known(value) && (field != "memory" || plan.Shared().memoryUndecided()) {
 			change.Undecided = append(change.Undecided, field)
 		}
 	}
@@ -185,12 +185,12 @@ func (l Lifecycle[M, P]) change(plan, state P, secrets plannedSecrets) rollout.C
 
 // sameSignUp reports whether all that create_body is made from is as the state has it.
 func sameSignUp[M any, P Model[M]](plan, state P) bool {
-	return !state.common().ID.IsNull() && plan.common().MatchTags.Equal(state.common().MatchTags) &&
+	return !state.Shared().ID.IsNull() && plan.Shared().MatchTags.Equal(state.Shared().MatchTags) &&
 		maps.EqualFunc(plan.MemberValues(), state.MemberValues(), attr.Value.Equal)
 }
 
 func sameRollout[M any, P Model[M]](plan, state P) bool {
-	planned, prior := plan.common(), state.common()
+	planned, prior := plan.Shared(), state.Shared()
 	return sameSignUp(plan, state) && planned.ExcludeTags.Equal(prior.ExcludeTags) && planned.CanaryTags.Equal(prior.CanaryTags) &&
 		planned.RolloutPercent.Equal(prior.RolloutPercent) && slices.Equal(plan.Spec().Placeholders, state.Spec().Placeholders)
 }
@@ -198,7 +198,7 @@ func sameRollout[M any, P Model[M]](plan, state P) bool {
 // checkUnsetValues refuses the removal of a value that members would keep, as after a git revert.
 // The fleet does not know what each member had before.
 func checkUnsetValues[M any, P Model[M]](plan, state P) (diags diag.Diagnostics) {
-	if !plan.common().DeletionProtection.ValueBool() {
+	if !plan.Shared().DeletionProtection.ValueBool() {
 		return nil
 	}
 	check := func(at path.Path, planned, prior attr.Value) {
@@ -221,11 +221,11 @@ func checkUnsetValues[M any, P Model[M]](plan, state P) (diags diag.Diagnostics)
 			}
 		}
 	}
-	if plan.common().memoryUndecided() {
+	if plan.Shared().memoryUndecided() {
 		return diags
 	}
-	for label := range state.common().Memory.Elements() {
-		check(path.Root("memory").AtMapKey(label).AtName("value"), plan.common().text(label).Value, state.common().text(label).Value)
+	for label := range state.Shared().Memory.Elements() {
+		check(path.Root("memory").AtMapKey(label).AtName("value"), plan.Shared().text(label).Value, state.Shared().text(label).Value)
 	}
 	return diags
 }

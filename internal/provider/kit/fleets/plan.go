@@ -42,7 +42,7 @@ func (l Lifecycle[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 		return
 	}
 	l.complete(ctx, &p, req.Private)
-	config, fleet, prior := P(&p.Config).common(), P(&p.Planned).common(), P(&p.State).common()
+	config, fleet, prior := P(&p.Config).Shared(), P(&p.Planned).Shared(), P(&p.State).Shared()
 
 	var survey *rollout.Survey
 	// The second plan of a replacement must not clash with the first.
@@ -73,7 +73,7 @@ func (l Lifecycle[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 
 // complete works out the rest of a plan from its three sides.
 func (l Lifecycle[M, P]) complete(ctx context.Context, p *Plan[M], private kit.PrivateState) {
-	config, prior := P(&p.Config).common(), P(&p.State).common()
+	config, prior := P(&p.Config).Shared(), P(&p.State).Shared()
 	var drift rollout.Drift
 	// A replacement is planned a second time, with no state and the first plan's private data.
 	if prior.ID.IsNull() {
@@ -94,9 +94,9 @@ func (l Lifecycle[M, P]) complete(ctx context.Context, p *Plan[M], private kit.P
 // plannedBody is unknown while a value or the model is. CheckPlan reports a model that cannot be had.
 func (l Lifecycle[M, P]) plannedBody(ctx context.Context, plan, state P) types.String {
 	if sameSignUp(plan, state) {
-		return state.common().CreateBody
+		return state.Shared().CreateBody
 	}
-	if kit.Known(plan.common().MatchTags) && kit.Known(slices.Collect(maps.Values(plan.MemberValues()))...) {
+	if kit.Known(plan.Shared().MatchTags) && kit.Known(slices.Collect(maps.Values(plan.MemberValues()))...) {
 		if body, err := l.SignUpBody(ctx, *plan); err == nil {
 			return types.StringValue(body)
 		}
@@ -116,9 +116,9 @@ func unknownReach(isNew bool) diag.Diagnostic {
 
 // planReach says which members the apply changes, and refuses what would harm one. The survey is nil if there is none to be had.
 func (l Lifecycle[M, P]) planReach(ctx context.Context, p Plan[M], diags *diag.Diagnostics) *rollout.Survey {
-	name := P(&p.Planned).common().Name()
+	name := P(&p.Planned).Shared().Name()
 	if !P(&p.Planned).KnowsReach() {
-		diags.Append(unknownReach(P(&p.State).common().ID.IsNull()))
+		diags.Append(unknownReach(P(&p.State).Shared().ID.IsNull()))
 		return nil
 	}
 	survey, err := l.surveyOf(ctx, p)
@@ -137,8 +137,8 @@ func (l Lifecycle[M, P]) planReach(ctx context.Context, p Plan[M], diags *diag.D
 
 // surveyOf lists the members only if this run's refresh cannot tell. It is nil for a plan that has nothing to do, and no refresh.
 func (l Lifecycle[M, P]) surveyOf(ctx context.Context, p Plan[M]) (*rollout.Survey, error) {
-	prior := P(&p.State).common()
-	server := l.Members(Target[M]{Fleet: p.Planned, Change: p.Change, Key: P(&p.Planned).common().recordKey(*prior)})
+	prior := P(&p.State).Shared()
+	server := l.Members(Target[M]{Fleet: p.Planned, Change: p.Change, Key: P(&p.Planned).Shared().recordKey(*prior)})
 	switch found := p.refresh; {
 	case found != nil && !p.Edited && p.secrets.Write:
 		survey, err := takeSurvey(ctx, server, p.Change, func(yield func(rollout.Member, error) bool) {
@@ -171,7 +171,7 @@ func takeSurvey(ctx context.Context, server rollout.Server, change rollout.Chang
 func (l Lifecycle[M, P]) planWithdrawal(ctx context.Context, req resource.ModifyPlanRequest, diags *diag.Diagnostics) {
 	state := P(new(M))
 	diags.Append(req.State.Get(ctx, state)...)
-	target, name := l.withdrawal(ctx, state, req.Private), state.common().Name()
+	target, name := l.withdrawal(ctx, state, req.Private), state.Shared().Name()
 	server := l.Members(target)
 	survey, err := takeSurvey(ctx, server, target.Change, server.Agents(ctx))
 	if diags.Append(l.Report.PlanError("list the members of fleet", name, err)); err == nil {

@@ -109,7 +109,7 @@ func State[M any, P Model[M]](ctx context.Context, of schema.Schema, selection r
 	}
 	state, m := tfsdk.State{Schema: of, Raw: tftypes.NewValue(kind, unset)}, P(new(M))
 	diags := state.Get(ctx, m)
-	m.common().MatchTags, m.common().ExcludeTags = kit.StringSet(selection.MatchTags), kit.StringSet(selection.ExcludeTags)
+	m.Shared().MatchTags, m.Shared().ExcludeTags = kit.StringSet(selection.MatchTags), kit.StringSet(selection.ExcludeTags)
 	fill(m)
 	if diags.Append(state.Set(ctx, m)...); diags.HasError() {
 		return tftypes.Value{}, kit.Refusal(diags.Errors()[0])
