@@ -3,8 +3,12 @@ ADDRESS = $(shell sed -n 's/^.*address *= *"\(.*\)".*$$/\1/p' main.go)
 VERSION ?= 0.3.0
 CLI ?= terraform
 TESTARGS ?=
-# All of them, with the slowest first so that the others run beside them.
-PACKAGES ?= ./internal/provider ./internal/provider/v1/agent ./internal/provider/app ./internal/provider/v1/... ./...
+# All of them. The V1 server can use only one core, so its slowest packages start beside the App Server's.
+PACKAGES ?= ./internal/provider/v1/agent ./internal/provider/app ./internal/provider/v1/knowledge ./internal/appserver ./internal/provider/v1/... ./...
+# The tests that `make test` leaves to `make test-long`, unless -run asks for them: seeded runs, injected faults and large set-ups.
+LONG_TESTS = EveryType$$|EveryOutsideChange|Seeded|AnySequence|KilledAtAnyWrite|ThroughFaults|MessageFailures|CutShort|AccFailed|AppFailedApply|$\
+CommitIsWhole|SurviveARestart|Twenty|SeveralPages|ThreeCommands|AccExportFleet|AccExportAppFleet
+SKIP = $(if $(findstring -run,$(TESTARGS)),,-skip '$(LONG_TESTS)')
 REAL_KEYS ?=
 SERVER ?= v1
 AGENTS ?= .*
@@ -25,7 +29,7 @@ KEYS = $(if $(filter 1,$(REAL_KEYS)),-real-keys)
 
 export CHECKPOINT_DISABLE = 1
 
-.PHONY: help build install demo server test test-unit test-clis test-race bench lint lint-go lint-python lint-js docs dist release $(DEVSERVER)
+.PHONY: help build install demo server test test-long test-unit test-clis test-race bench lint lint-go lint-python lint-js docs dist release $(DEVSERVER)
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -46,7 +50,10 @@ server: $(DEVSERVER) ## Keep a development server running (REAL_KEYS=1 as above)
 test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, LETTA_CODE=VERSION|latest, PACKAGES, TESTARGS)
 	@cli=$$($(DEVSERVER) path $(CLI)) && \
 	TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" $(if $(filter tofu,$(CLI)),TF_ACC_PROVIDER_HOST=registry.opentofu.org) \
-	exec $(DEVSERVER) run -- go test $(PACKAGES) -vet off -count 1 -p 3 -parallel 3 -timeout 30m $(TESTARGS)
+	exec $(DEVSERVER) run -- go test $(PACKAGES) -vet off -count 1 -p 3 -parallel 3 -timeout 30m $(SKIP) $(TESTARGS)
+
+test-long: ## Run the seeded, fault and scale tests that `make test` leaves out (CLI, LETTA_CODE, PACKAGES)
+	@$(MAKE) test TESTARGS='-timeout 2h -run "$$(LONG_TESTS)" $(TESTARGS)'
 
 # With a cache that cannot be made, a test that goes around package devtest fails instead of installing.
 test-unit: ## Run the tests that need no server and install nothing (PACKAGES, TESTARGS)
@@ -63,7 +70,8 @@ test-race: ## Run the tests under the race detector, which needs a C compiler
 
 bench: $(DEVSERVER) ## Time the real CLI and export on 10, 100 and 1,000 agents, and fleets of 300, 3,000 and 10,000 (AGENTS=100 for one size)
 	@cli=$$($(DEVSERVER) path $(CLI)) && TF_ACC_TERRAFORM_PATH="$$cli" \
-	go test ./internal/provider/v1 ./internal/provider/v1/agent ./internal/export ./internal/migrate -p 1 -run '^$$' -bench '(ManyAgents|Fleet|Export|Migrate)/^$(AGENTS)_agents' -benchtime 1x -timeout 2h
+	go test ./internal/provider/v1 ./internal/provider/v1/agent ./internal/provider/app ./internal/export ./internal/migrate -p 1 -run '^$$' \
+	-bench '(ManyAgents|Fleet|Export|Migrate|Skill)/^$(AGENTS)_agents' -benchtime 1x -timeout 4h
 
 lint: lint-go lint-python lint-js ## Check all the code, the workflows and the release configuration
 	@$(call pinned,actionlint)

@@ -12,7 +12,7 @@ permissions:
 jobs:
   app-server:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -24,4 +24,4 @@ jobs:
       - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
         with:
           go-version-file: go.mod
-      - run: make test LETTA_CODE=${{ matrix.release }}
+      - run: make test test-long LETTA_CODE=${{ matrix.release }}

@@ -22,6 +22,18 @@ jobs:
           go-version-file: go.mod
       - run: .ci/run
 
+  long:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
+        with:
+          go-version-file: go.mod
+      - run: make test-long
+
   other-clis:
     runs-on: ubuntu-latest
     timeout-minutes: 30

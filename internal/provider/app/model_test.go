@@ -219,7 +219,7 @@ func TestToolMapping(t *testing.T) {
 	model := toolModel{
 		PythonSource: kit.PythonSource{SourceCode: text(source), Modules: types.MapNull(types.StringType)},
 		ID:           text("agent/greet"), AgentID: text("agent"), Name: text("greet"), PipRequirements: kit.StringList([]string{"b", "a"}), Secrets: set("KEY"),
-		Env:              types.MapNull(types.StringType),
+		Env: types.MapNull(types.StringType), MatchTags: noSet,
 		RequiresApproval: flag(true), Timeout: number(30), Template: text("template"), Imports: set("os"), ModOutdated: flag(false),
 	}
 	tool := model.toAPI()
@@ -246,7 +246,7 @@ func TestToolMapping(t *testing.T) {
 	}{
 		{"sorted requirements", model, stored(func(t *appserver.Tool) { t.PipRequirements = []string{"a", "b"} }), model},
 		{"a file from Windows", fromWindows, same, fromWindows},
-		{"an import", toolModel{AgentID: model.AgentID, Name: model.Name, PipRequirements: noList, Env: model.Env}, same, model},
+		{"an import", toolModel{AgentID: model.AgentID, Name: model.Name, PipRequirements: noList, Env: model.Env, MatchTags: noSet}, same, model},
 		{"a mod that is not loaded", model, appserver.StoredTool{Tool: &tool}, outdated},
 		{"a mod that holds no tool", model, appserver.StoredTool{}, outdated},
 		{"an edited schema", model, stored(func(t *appserver.Tool) { t.Parameters = "{}" }), outdated},

@@ -53,7 +53,7 @@ func agentChoices() [][]choice {
 		{choose("", "message_buffer_autoclear", "false"), choose("message_buffer_autoclear = true", "message_buffer_autoclear", "true")},
 		{choose(""), choose("max_files_open = 10", "max_files_open", "10"), choose("per_file_view_window_char_limit = 9", "per_file_view_window_char_limit", "9")},
 		{choose("", "managed_group", "null"), choose("enable_sleeptime = true", "managed_group.manager_type", `"sleeptime"`)},
-		{choose("", "secrets", "[]"), choose("secrets_wo = {}", "secrets", "[]"), choose(`secrets_wo = { A = "x y" }`, "secrets.value", `["x y"]`), choose(`secrets_wo = { B = "" }`, "secrets.key", `["B"]`)},
+		{choose("", "secrets", "[]"), choose("secrets_wo = {}", "secrets", "[]"), choose(`secrets_wo = { A = "x y" }`, "secrets.value", `["x y"]`), choose(`secrets_wo = { B = "b" }`, "secrets.key", `["B"]`)},
 	}
 }
 
