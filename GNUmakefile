@@ -5,9 +5,12 @@ CLI ?= terraform
 TESTARGS ?=
 # All of them. The V1 server can use only one core, so its slowest packages start beside the App Server's.
 PACKAGES ?= ./internal/provider/v1/agent ./internal/provider/app ./internal/provider/v1/knowledge ./internal/appserver ./internal/provider/v1/... ./...
-# The tests that `make test` leaves to `make test-long`, unless -run asks for them: seeded runs, injected faults and large set-ups.
-LONG_TESTS = EveryType$$|EveryOutsideChange|Seeded|AnySequence|KilledAtAnyWrite|ThroughFaults|MessageFailures|CutShort|AccFailed|AppFailedApply|$\
-CommitIsWhole|SurviveARestart|Twenty|SeveralPages|ThreeCommands|AccExportFleet|AccExportAppFleet
+# The slowest tests, which `make test` leaves to `make test-long` unless -run asks for them.
+SEEDED_TESTS = EveryType$$|Seeded|AnySequence|KilledAtAnyWrite
+FAULT_TESTS = EveryOutsideChange|ThroughFaults|Failures|CutShort|AccFailed|AppFailedApply|LostAnswers|CommitIsWhole|SurviveARestart|SparesTheBlock
+LARGE_TESTS = Twenty|SeveralPages|ShareTheirRecompiles|FromADirectory|ThreeCommands|UpgradeInPlace|AccExport(App)?Fleet|ExportV1Server|AccOnAPrivateServer
+FLEET_TESTS = AccFleet(Adds|Rules|Hands|Detaches|AppliesOnly|Carries)
+LONG_TESTS = $(SEEDED_TESTS)|$(FAULT_TESTS)|$(LARGE_TESTS)|$(FLEET_TESTS)
 SKIP = $(if $(findstring -run,$(TESTARGS)),,-skip '$(LONG_TESTS)')
 REAL_KEYS ?=
 SERVER ?= v1
@@ -47,7 +50,7 @@ demo: ## Apply the quickstart to a throw-away server and show it at work (SERVER
 server: $(DEVSERVER) ## Keep a development server running (REAL_KEYS=1 as above)
 	@exec $(DEVSERVER) serve $(KEYS)
 
-test: $(DEVSERVER) ## Run the unit and acceptance tests (CLI=terraform|terraform-1.11|tofu, LETTA_CODE=VERSION|latest, PACKAGES, TESTARGS)
+test: $(DEVSERVER) ## Run the unit and acceptance tests, but for the slowest (CLI=terraform|terraform-1.11|tofu, LETTA_CODE=VERSION|latest, PACKAGES, TESTARGS)
 	@cli=$$($(DEVSERVER) path $(CLI)) && \
 	TF_ACC=1 TF_ACC_TERRAFORM_PATH="$$cli" $(if $(filter tofu,$(CLI)),TF_ACC_PROVIDER_HOST=registry.opentofu.org) \
 	exec $(DEVSERVER) run -- go test $(PACKAGES) -vet off -count 1 -p 3 -parallel 3 -timeout 30m $(SKIP) $(TESTARGS)

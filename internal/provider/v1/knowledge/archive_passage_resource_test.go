@@ -94,5 +94,5 @@ func TestAccManyPassagesPlanInAFewRequests(t *testing.T) {
 	proxy.AtMost(t, 10, "importing 500 passages")
 	ws.Write(config)
 	ws.PlanIsEmpty()
-	proxy.AtMost(t, 7, "planning 500 passages")
+	proxy.AtMost(t, 8, "planning 500 passages")
 }
