@@ -50,7 +50,8 @@ def spellings(character: str) -> str:
     """Gives a pattern for a character as it is, as JSON or Python quotes it, and as a URL encodes it once or twice."""
     quoted = {character, json.dumps(character)[1:-1], ascii(character)[1:-1], *{"'": ["\\'"], "/": ["\\/"], " ": ["+"]}.get(character, [])}
     encoded = "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace"))
-    return "(?:" + "|".join([f"(?i:{encoded})", *map(re.escape, sorted(quoted, key=len, reverse=True))]) + ")"
+    longest_first = sorted(quoted, key=lambda form: -len(form))
+    return "(?:" + "|".join([f"(?i:{encoded})", *(re.escape(form) for form in longest_first)]) + ")"
 
 
 def masked(text: str, secrets: dict[str, str]) -> str:
