@@ -10,7 +10,9 @@ import (
 )
 
 // BenchmarkSkill times the real CLI on a skill of 700 files of 2 kB, on an agent that exists.
-func BenchmarkSkill(b *testing.B) {
+func BenchmarkSkill(b *testing.B) { b.Run("1_agents", benchmarkSkill) }
+
+func benchmarkSkill(b *testing.B) {
 	ws := acctest.NewBareWorkspace(b)
 	ws.UseAppServer()
 	agent := acctest.AppAgentConfig("agent")
